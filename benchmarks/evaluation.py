@@ -8,7 +8,7 @@ from benchmarks.learners import make_learner
 from benchmarks.table import Table, growth, speed_up
 from benchmarks.timing import Usage, measure, measure_once
 from gcbench.results.records import ProtocolSpec
-from gcbench.runner.scoring import as_policy
+from gcbench.runner.acting import as_policy
 from gcbench.tasks.maze.episodes import KernelEpisodes, roll_out_in_gymnasium
 from gcbench.tasks.maze.protocols import PLACEMENTS
 from gcbench.tasks.maze.published import PUBLISHED_MAZES

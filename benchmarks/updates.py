@@ -13,7 +13,7 @@ from benchmarks.mazes import MEDIUM
 from benchmarks.stable_baselines import PLAIN_TD3, make_td3
 from benchmarks.table import Row, Table, duration, growth, speed_up
 from benchmarks.timing import Work, measure, typical_seconds
-from gcbench.runner.catalog import ALGORITHMS, OWN_ACTOR, POLICIES
+from gcbench.runner.catalog import ALGORITHMS, OWN_ACTOR
 from gcbench.runner.toy import toy_data
 from gcbench.tasks.maze.expert import Recipe, collect
 
@@ -22,7 +22,7 @@ PRODUCT_SIDES = (128, 256, 512)
 LEARNERS = {
     **{algo: (algo,) for algo in ALGORITHMS},
     **{f"{algo} with its own actor": (algo, OWN_ACTOR) for algo in ("qrl", "crl", "iql")},
-    **{f"{policy} policy, on qrl": ("qrl", policy, policy) for policy in POLICIES},
+    **{f"{policy} policy, on qrl": ("qrl", policy, policy) for policy in ("rollout", "awr")},
     "world model": ("qrl", "rollout", "world"),
 }
 

@@ -25,6 +25,7 @@ __all__ = [
     "Learner",
     "Losses",
     "Sampler",
+    "Settings",
     "Shape",
     "Share",
     "Simulator",
@@ -48,12 +49,14 @@ class Task:
     stride: float  # the mean distance that a step moves in goal space: the unit of every length setting
     discrete_states: bool = False
     discrete_actions: bool = False  # then the largest of an action's numbers names the choice
+    image_side: int = 0  # if not 0, states and goals are flattened colour pictures with so many rows
 
     @classmethod
-    def of(cls, data: Sampler) -> "Task":
+    def of(cls, data: Sampler, discrete_actions: bool = False) -> "Task":
         std, mean = torch.std_mean(data.states.cpu(), dim=0)
+        sizes = data.achieved.shape[1], data.actions.shape[1]
         return cls(
-            mean, torch.where(std > 1e-6, std, 1), data.achieved.shape[1], data.actions.shape[1], data.stride
+            mean, torch.where(std > 1e-6, std, 1), *sizes, data.stride, discrete_actions=discrete_actions
         )
 
     def move_to(self, device: str) -> None:
@@ -71,12 +74,20 @@ class Task:
         """States, or goals, with zero mean and unit variance over the dataset."""
         return (x - self.state_mean[: x.shape[-1]]) / self.state_std[: x.shape[-1]]
 
+    def nearest_action(self, numbers: Tensor) -> Tensor:
+        """The action that these numbers stand for: clipped, or one-hot if actions are discrete."""
+        if self.discrete_actions:
+            return torch.zeros_like(numbers).scatter_(-1, numbers.argmax(dim=-1, keepdim=True), 1)
+        return numbers.clamp(-1, 1)
+
     def typical_state(self, goal: Tensor) -> Tensor:
         """States that achieve these goals, and are average otherwise."""
         return torch.cat([goal, self.state_mean[self.goal_size :].expand(*goal.shape[:-1], -1)], dim=-1)
 
     def jitter(self, x: Tensor, strides: float, deviations: float = 0.0) -> Tensor:
         """States or goals plus Gaussian noise: `strides` in goal space, `deviations` in other coordinates."""
+        if not strides and not deviations:
+            return x
         scale = deviations * self.state_std[: x.shape[-1]]
         scale[: self.goal_size] = strides * self.stride
         return torch.addcmul(x, scale, torch.randn_like(x))
@@ -96,10 +107,12 @@ class Simulator(Protocol):
         """The episodes' states after holding each one's action for `hold` steps."""
 
 
-class Config(BaseModel):
-    """The settings that every learner has. A subclass's fields are a suite's `params`."""
-
+class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Config(Settings):
+    """The settings that every learner has. A subclass's fields are a suite's `params`."""
 
     steps: PositiveInt = 10_000
     lr: PositiveFloat = 2e-3
@@ -178,7 +191,8 @@ class Learner(nn.Module, ABC):
         groups: dict[float, list[Tensor]] = {}
         for name, parameter in self.named_parameters():
             if parameter.requires_grad:
-                groups.setdefault(rates.get(name.partition(".")[0], self.config.lr), []).append(parameter)
+                own = (rate for prefix, rate in rates.items() if f"{name}.".startswith(f"{prefix}."))
+                groups.setdefault(next(own, self.config.lr), []).append(parameter)
         device = next(self.parameters()).device
         return torch.optim.Adam(
             [

@@ -7,7 +7,7 @@ from pydantic import PositiveFloat, PositiveInt
 from torch import Tensor
 
 from gcbench.api import Batch, Discount, Learner, Losses, Sampler, Shape, Share, Task
-from gcbench.nets.actor import Actor
+from gcbench.nets.actor import actor_for
 from gcbench.nets.mlp import NetworkConfig
 
 
@@ -23,7 +23,7 @@ class GCBC(Learner):
 
     def __init__(self, task: Task, config: GCBCConfig) -> None:
         super().__init__(task, config)
-        self.actor = Actor(task, config)
+        self.actor = actor_for(task, config)
 
     def draw(self, data: Sampler, shape: Shape) -> Batch:
         rows = data.rows(shape, evenness=self.config.evenness)

@@ -20,6 +20,7 @@ class HindsightConfig(NetworkConfig):
     discount: Discount = 0.99
     span: PositiveInt = 16  # steps a backup covers, under their mean action; the papers' is 1
     tolerance: NonNegativeFloat = 6  # strides within which a goal counts as reached
+    relabel: bool = True  # else a step keeps the goal that its collector pursued
     future_discount: Discount = 0.99
     random_share: Share = 0.5
     evenness: Share = 0.5
@@ -30,9 +31,9 @@ def draw_transitions(data: Sampler, shape: Shape, config: HindsightConfig) -> Ba
     """Transitions whose backup is `reward + carry * value(later_state, goal)`."""
     rows = data.rows(shape, room=config.span, evenness=config.evenness)
     window = data.window(rows, config.span + 1)
-    goal = data.achieved[data.goal_rows(rows, config.future_discount, config.random_share, config.evenness)]
-    gaps = (data.achieved[window] - goal[..., None, :]).norm(dim=-1)
-    reached, first_step = (gaps <= config.tolerance * data.stride).max(dim=-1)
+    goal_rows = data.goal_rows(rows, config.future_discount, config.random_share, config.evenness)
+    goal = data.achieved[goal_rows] if config.relabel else data.pursued[rows]
+    reached, first_step = data.is_near(window, goal[..., None, :], config.tolerance).max(dim=-1)
     return {
         "state": data.states[rows],
         "action": data.actions[window[..., :-1]].mean(dim=-2),
@@ -50,3 +51,9 @@ def backup(batch: Batch, later_logit: Tensor) -> Tensor:
 def steps_of(logit: Tensor, discount: float) -> Tensor:
     """The d for which discount^d is this value."""
     return softplus(-logit) / -math.log(discount)
+
+
+def logit_of(steps: Tensor, discount: float) -> Tensor:
+    """The inverse of `steps_of`. A hundredth of a step keeps it finite at the goal."""
+    log_value = (steps + 0.01) * math.log(discount)
+    return log_value - torch.log(-log_value.expm1())

@@ -12,7 +12,7 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 from torch import Tensor
 
 from gcbench.api import Batch, Learner, Losses, Sampler, Shape, Share, Simulator, Task
-from gcbench.nets.actor import Actor, DiscreteActor
+from gcbench.nets.actor import actor_for
 from gcbench.nets.mlp import NetworkConfig
 
 
@@ -41,7 +41,7 @@ class OnPolicy(Learner):
     def __init__(self, task: Task, config: OnPolicyConfig, simulator: Simulator) -> None:
         super().__init__(task, config)
         self.simulator = simulator
-        self.actor = (DiscreteActor if task.discrete_actions else Actor)(task, config, std=config.action_std)
+        self.actor = actor_for(task, config, std=config.action_std)
         self.actor.log_std.requires_grad_(False)
 
     @classmethod

@@ -16,10 +16,12 @@ from torch import Tensor, nn
 from torch.nn.functional import softplus
 
 from gcbench.api import Batch, Discount, Learner, Losses, Sampler, Shape, Share, Task
-from gcbench.nets.actor import Actor
+from gcbench.nets.actor import actor_for, cheapest_choice
 from gcbench.nets.features import Features
 from gcbench.nets.mlp import MLP, NetworkConfig, without_training
 from gcbench.nets.quasimetrics import IQE, MRN, Euclidean, IQEComponents
+
+MOST_LOG_WEIGHT = 3.0
 
 
 class QRLConfig(NetworkConfig):
@@ -38,12 +40,16 @@ class QRLConfig(NetworkConfig):
     beta: PositiveFloat = 0.01
     epsilon: PositiveFloat = 0.25
     span: PositiveInt = 20  # the constraint covers 1 to `span` steps; the paper's is 1
+    step_share: Share = 0  # of a batch: pairs that are one step apart whatever the span, for the latent model
     multiplier: Literal["exp", "softplus"] = "exp"
     multiplier_lr: PositiveFloat = 0.01
     goal_weight: NonNegativeFloat = 0.02  # of a state's distance to its own goal, in the constraint
     evenness: Share = 0.5
+    leak: Share = 0  # the push on a landmark's component that is zero, and so has no gradient of its own
 
     actor: bool = False  # also train the paper's latent model and actor
+    extraction: Literal["model", "advantage"] = "model"  # the paper's way to an actor, or weighted cloning
+    temperature: PositiveFloat = 5  # of the weights, per step saved in a step
     actor_depth: NonNegativeInt = 3
     actor_lr: PositiveFloat = 1e-3
     transition_weight: NonNegativeFloat = 1  # as in the released script; the paper's text has 10
@@ -95,6 +101,11 @@ class Critic(nn.Module):
         distances: Tensor = self.scale * self.head(self.projector(origin), self.projector(destination))
         return distances.view(len(origin), -1)
 
+    def slack(self, origin: Tensor, destination: Tensor, regions: int) -> Tensor:
+        """[pairs, regions]: how far each of IQE's components is from being more than zero."""
+        ends: Tensor = self.projector(origin) - self.projector(destination)
+        return self.scale * ends.view(len(origin), -1, regions).amin(dim=1).relu()
+
     def forward(self, origin: Tensor, destination: Tensor) -> Tensor:
         return self.by_region(origin, destination).max(dim=1).values
 
@@ -118,9 +129,10 @@ class QRL(Learner):
         super().__init__(task, config)
         self.critics: Any = nn.ModuleList(Critic(task, config) for _ in range(config.critics))
         self.raw_multipliers = nn.Parameter(torch.full((config.critics,), math.log(0.01)))
-        if config.actor:
+        if config.actor and config.extraction == "model":
             self.models = nn.ModuleList(LatentModel(task, config) for _ in range(config.critics))
-            self.actor = Actor(task, config, config.actor_depth)
+        if config.actor and (config.extraction == "advantage" or not task.discrete_actions):
+            self.actor = actor_for(task, config, config.actor_depth)
 
     @classmethod
     def notes(cls, config: Any) -> list[str]:
@@ -130,15 +142,19 @@ class QRL(Learner):
         return {"raw_multipliers": self.config.multiplier_lr, "actor": self.config.actor_lr}
 
     def draw(self, data: Sampler, shape: Shape) -> Batch:
-        rows = data.rows(shape, room=self.config.span, evenness=self.config.evenness)
-        steps = torch.randint_like(rows, 1, self.config.span + 1)
+        config = self.config
+        rows = data.rows(shape, evenness=config.evenness)
+        steps = torch.randint_like(rows, 1, config.span + 1)
+        steps[..., : int(config.step_share * shape[-1])] = 1
+        later = data.after(rows, steps)
         return {
             "state": data.states[rows],
             "action": data.actions[rows],
-            "later_state": data.states[rows + steps],
-            "later_region": data.region(rows + steps, self.config.regions),
-            "steps": steps.float(),
-            "future_goal": data.achieved[data.future(rows, self.config.future_discount)],
+            "later_state": data.states[later],
+            "later_region": data.region(later, config.regions),
+            "steps": (later - rows).float(),
+            "cost": data.cost(rows, later),
+            "future_goal": data.achieved[data.future(rows, config.future_discount)],
         }
 
     def losses(self, batch: Batch) -> Losses:
@@ -147,7 +163,11 @@ class QRL(Learner):
         latents = [critic.encode(states, goals) for critic in self.critics]
         each = [self.critic_losses(i, batch, encoded) for i, encoded in enumerate(latents)]
         losses = {name: sum((other[name] for other in each[1:]), loss) for name, loss in each[0].items()}
-        return losses | self.actor_losses(batch, latents) if self.config.actor else losses
+        if not hasattr(self, "actor"):
+            return losses
+        return losses | (self.actor_losses if hasattr(self, "models") else self.weighted_cloning)(
+            batch, latents
+        )
 
     def critic_losses(self, index: int, batch: Batch, latents: Tensor) -> Losses:
         config, critic = self.config, self.critics[index]
@@ -156,10 +176,12 @@ class QRL(Learner):
         far, near = critic.by_region(
             torch.cat([now, now, later]), torch.cat([goal.roll(1, 0), later, goal])
         ).tensor_split([len(now)])
+        if config.leak:
+            far = far - config.leak * critic.slack(now, goal.roll(1, 0), config.regions)
         to_random_goal = far.gather(1, batch["later_region"].roll(1)[:, None])
         to_later, to_own_goal = near.max(dim=1).values.chunk(2)
 
-        excess = (to_later - batch["steps"]).relu().square() / batch["steps"]
+        excess = (to_later - batch.get("cost", batch["steps"])).relu().square() / batch["steps"]
         violation = (excess + config.goal_weight * to_own_goal.square()).mean() - config.epsilon**2
         raw = self.raw_multipliers[index]
         multiplier = raw.exp() if config.multiplier == "exp" else softplus(raw)
@@ -168,10 +190,12 @@ class QRL(Learner):
             "constraint": multiplier.detach() * violation,
             "multiplier": -multiplier * violation.detach(),
         }
-        if config.actor:
+        if hasattr(self, "models"):
             predicted = self.models[index](now, batch["action"])
             both_ways = critic(torch.cat([predicted, later]), torch.cat([later, predicted]))
-            is_transition = (batch["steps"] == 1).repeat(2) * config.span
+            is_transition = (batch["steps"] == 1).repeat(2) / (
+                config.step_share + (1 - config.step_share) / config.span
+            )
             losses["transition"] = config.transition_weight * (is_transition * both_ways.square()).mean()
         return losses
 
@@ -190,10 +214,40 @@ class QRL(Learner):
             "cloning": -self.config.cloning_weight * self.actor.log_prob(to_future, batch["action"]).mean(),
         }
 
+    def weighted_cloning(self, batch: Batch, latents: list[Tensor]) -> Losses:
+        """Copy the steps that brought a goal nearer. Half of the goals are future ones, and half random."""
+        state, half = batch["state"], len(batch["state"]) // 2
+        goal = torch.cat([batch["future_goal"][:half], self.task.achieved(batch["later_state"])[:-half]])
+        with torch.no_grad():
+            distances = []
+            for critic, encoded in zip(self.critics, latents, strict=True):
+                destination = critic.encode(state[:0], goal)
+                distances.append(critic(encoded[: 2 * len(state)], destination.repeat(2, 1)))
+            before, after = torch.stack(distances).amax(dim=0).chunk(2)
+            weight = (
+                (self.config.temperature * (before - after) / batch["steps"])
+                .clamp(max=MOST_LOG_WEIGHT)
+                .softmax(0)
+            )
+        return {
+            "cloning": self.config.cloning_weight
+            * (weight * (self.actor(state, goal) - batch["action"]).square().sum(dim=1)).sum()
+        }
+
     def distance(self, state: Tensor, goal: Tensor) -> Tensor:
         distances = [critic(*critic.encode(state, goal).chunk(2)) for critic in self.critics]
         return torch.stack(distances).amax(dim=0)
 
     def act(self, state: Tensor, goal: Tensor) -> Tensor:
-        action: Tensor = self.actor(state, goal)
-        return action
+        if hasattr(self, "actor"):
+            action: Tensor = self.actor(state, goal)
+            return action
+        latents = [critic.encode(state, goal).chunk(2) for critic in self.critics]
+
+        def distance_after(action: Tensor) -> Tensor:
+            each = zip(self.critics, self.models, latents, strict=True)
+            return torch.stack([critic(model(now, action), end) for critic, model, (now, end) in each]).amax(
+                dim=0
+            )
+
+        return cheapest_choice(distance_after, state, self.task.action_size)

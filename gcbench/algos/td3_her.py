@@ -1,4 +1,9 @@
-"""TD3+BC (Fujimoto and Gu, 2021) on goals relabelled in hindsight (Andrychowicz et al., 2017)."""
+"""TD3+BC (Fujimoto and Gu, 2021) on goals relabelled in hindsight (Andrychowicz et al., 2017).
+
+Where actions are discrete there is no actor: the best of them is looked up.
+"""
+
+from typing import Literal
 
 import torch
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
@@ -6,34 +11,74 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 from torch.nn.functional import mse_loss
 
-from gcbench.algos.hindsight import HindsightConfig, backup, draw_transitions, steps_of
+from gcbench.algos.hindsight import HindsightConfig, backup, draw_transitions, logit_of, steps_of
 from gcbench.api import Batch, Learner, Losses, Sampler, Shape, Task
+from gcbench.nets.actor import cheapest_choice
 from gcbench.nets.features import PairFeatures
 from gcbench.nets.mlp import MLP, follow, frozen_copy, without_training
+from gcbench.nets.quasimetrics import IQE, MRN
 
 
 class TD3Config(HindsightConfig):
     steps: PositiveInt = 6_000
     lr: PositiveFloat = 5e-3
     width: PositiveInt = 64
+    critics: PositiveInt = 2
     alpha: NonNegativeFloat = 2.5  # the value's weight against cloning
     cloning_weight: NonNegativeFloat = 1
+    action_weight: NonNegativeFloat = 0  # of the actions' squares, which keeps tanh from saturating
     target_noise: NonNegativeFloat = 0.2
     noise_clip: NonNegativeFloat = 0.5
     squared_error: bool = False  # the paper's regression, in place of cross-entropy
 
+    head: Literal["mlp", "mrn", "iqe"] = "mlp"  # the last two make a critic a quasimetric
+    scale: PositiveFloat = 10  # steps per unit of a quasimetric
+    goal_sees_state: bool = False  # as in MRN's paper; the triangle inequality then holds for no two states
+
+
+class QuasimetricCritic(nn.Module):
+    """The value of the steps from a state and an action to a goal, as a quasimetric between their latents."""
+
+    def __init__(self, features: PairFeatures, config: TD3Config) -> None:
+        super().__init__()
+        self.config, self.state_size, self.pair_size = config, features.state.size, features.size
+        self.goal_columns = (
+            range(features.size)
+            if config.goal_sees_state
+            else range(features.size)[self.state_size :][: features.goal.size]
+        )
+        self.origin = MLP(self.state_size + features.task.action_size, 64, config)
+        self.destination = MLP(len(self.goal_columns), 64, config)
+        self.head = MRN() if config.head == "mrn" else IQE(component_size=8)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        origin = self.origin(torch.cat([inputs[:, : self.state_size], inputs[:, self.pair_size :]], dim=1))
+        destination = self.destination(inputs[:, self.goal_columns.start : self.goal_columns.stop])
+        return logit_of(self.config.scale * self.head(origin, destination), self.config.discount)[:, None]
+
 
 class Networks(nn.Module):
-    def __init__(self, inputs: int, actions: int, config: TD3Config) -> None:
+    def __init__(self, features: PairFeatures, config: TD3Config) -> None:
         super().__init__()
-        self.actor = MLP(inputs, actions, config)
-        self.critics = nn.ModuleList(MLP(inputs + actions, 1, config) for _ in range(2))
+        self.choices = features.task.action_size if features.task.discrete_actions else 0
+        if not self.choices:
+            self.actor = MLP(features.size, features.task.action_size, config)
+        self.critics = nn.ModuleList(
+            MLP(features.size + features.task.action_size, 1, config)
+            if config.head == "mlp"
+            else QuasimetricCritic(features, config)
+            for _ in range(config.critics)
+        )
 
     def act(self, features: Tensor) -> Tensor:
+        if self.choices:
+            return cheapest_choice(
+                lambda action: -self.logits(features, action).amin(dim=1), features, self.choices
+            )
         return torch.tanh(self.actor(features))
 
     def logits(self, features: Tensor, action: Tensor) -> Tensor:
-        """[batch, 2]: both critics' values."""
+        """[batch, critics]: each critic's value."""
         inputs = torch.cat([features, action], dim=1)
         return torch.cat([critic(inputs) for critic in self.critics], dim=1)
 
@@ -44,7 +89,7 @@ class TD3HER(Learner):
     def __init__(self, task: Task, config: TD3Config) -> None:
         super().__init__(task, config)
         self.features = PairFeatures(task, config)
-        self.trained = Networks(self.features.size, task.action_size, config)
+        self.trained = Networks(self.features, config)
         self.target = frozen_copy(self.trained)
 
     def draw(self, data: Sampler, shape: Shape) -> Batch:
@@ -53,23 +98,37 @@ class TD3HER(Learner):
         return batch | {"noise": noise.clamp(-self.config.noise_clip, self.config.noise_clip)}
 
     def losses(self, batch: Batch) -> Losses:
-        now = self.features(batch["state"], batch["goal"])
+        config, now = self.config, self.features(batch["state"], batch["goal"])
         with torch.no_grad():
             later = self.features(batch["later_state"], batch["goal"])
-            later_action = (self.target.act(later) + batch["noise"]).clamp(-1, 1)
-            target = backup(batch, self.target.logits(later, later_action).amin(dim=1))[:, None].expand(-1, 2)
+            later_action = self.task.nearest_action(self.target.act(later) + batch["noise"])
+            target = self.targets(batch, self.target.logits(later, later_action))
         logits = self.trained.logits(now, batch["action"])
+        error = mse_loss(logits.sigmoid(), target) if config.squared_error else cross_entropy(logits, target)
+        if self.task.discrete_actions:
+            return {"q": error}
 
         action = self.trained.act(now)
-        logit = without_training(self.trained.critics[0], torch.cat([now, action], dim=1))
-        steps = steps_of(logit, self.config.discount).mean()
-        return {
-            "q": mse_loss(logits.sigmoid(), target)
-            if self.config.squared_error
-            else cross_entropy(logits, target),
-            "actor": self.config.alpha * steps / steps.detach(),
-            "cloning": self.config.cloning_weight * mse_loss(action, batch["action"]),
+        steps = self.steps_after(now.detach(), action).mean()
+        losses = {
+            "q": error,
+            "actor": config.alpha * steps / steps.detach(),
+            "cloning": config.cloning_weight * mse_loss(action, batch["action"]),
         }
+        return (
+            losses | {"action": config.action_weight * action.square().mean()}
+            if config.action_weight
+            else losses
+        )
+
+    def targets(self, batch: Batch, later_logits: Tensor) -> Tensor:
+        """[batch, critics]: all learn from the most pessimistic."""
+        return backup(batch, later_logits.amin(dim=1))[:, None].expand_as(later_logits)
+
+    def steps_after(self, features: Tensor, action: Tensor) -> Tensor:
+        """What the actor minimises."""
+        logit = without_training(self.trained.critics[0], torch.cat([features, action], dim=1))
+        return steps_of(logit, self.config.discount)
 
     def after_step(self) -> None:
         follow(self.target, self.trained, self.config.target_rate)

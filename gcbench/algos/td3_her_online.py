@@ -4,10 +4,11 @@ from typing import Any
 
 import torch
 from pydantic import NonNegativeFloat, PositiveInt, model_validator
+from torch import Tensor
 
 from gcbench.algos.td3_her import TD3HER, TD3Config
 from gcbench.api import Batch, Sampler, Shape, Share, Simulator, Task
-from gcbench.data.replay import Replay
+from gcbench.data.replay import Replay, play
 
 
 class OnlineTD3Config(TD3Config):
@@ -47,15 +48,14 @@ class OnlineTD3HER(TD3HER):
     def round_steps(self) -> int:
         return self.config.updates
 
+    def explore(self, state: Tensor, goal: Tensor) -> Tensor:
+        action = self.act(state, goal)
+        return self.task.nearest_action(action + self.config.exploration_noise * torch.randn_like(action))
+
     @torch.no_grad()
     def draw(self, data: Sampler, shape: Shape) -> Batch:
-        state, goal = self.simulator.reset(self.config.episodes, 1, data)
-        states, actions = [state], []
-        for _ in range(self.config.decisions):
-            action = self.act(states[-1], goal)
-            action = (action + self.config.exploration_noise * torch.randn_like(action)).clamp(-1, 1)
-            for _ in range(self.config.span):
-                states.append(self.simulator.step(action, 1))
-                actions.append(action)
-        self.replay.add(torch.stack(states, dim=1), torch.stack(actions, dim=1))
-        return super().draw(self.replay.sampler(self.task.goal_size, self.task.stride), shape)
+        config, start = self.config, self.simulator.reset(self.config.episodes, 1, data)
+        self.replay.add(*play(self.explore, self.simulator.step, *start, config.decisions, config.span))
+        return super().draw(
+            Sampler.of_episodes(*self.replay.filled, self.task.goal_size, self.task.stride), shape
+        )

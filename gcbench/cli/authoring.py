@@ -78,14 +78,20 @@ def _suites() -> Iterator[tuple[str, ...]]:
 
 def _tasks() -> Iterator[tuple[str, ...]]:
     from gcbench.runner.environments import ENVIRONMENTS
+    from gcbench.tasks.car import dataset as car
+    from gcbench.tasks.car.problem import PROTOCOLS
     from gcbench.tasks.maze.protocols import PLACEMENTS
     from gcbench.tasks.maze.published import PUBLISHED_MAZES
 
     for name, maze in PUBLISHED_MAZES.items():
         yield f"D4RL/pointmaze/{name}-v2, {name}-dense-v2", f"horizon {maze.horizon}"
     yield "a maze drawn in the suite, or a D4RL .hdf5 file", f"protocols of any maze: {', '.join(PLACEMENTS)}"
+    yield car.DATASET_ID, f"protocols: {', '.join(PROTOCOLS)}"
     yield "any other Minari id with goal-dictionary observations", "protocol: minari"
-    yield f"env: {', '.join(ENVIRONMENTS)}", "no data, for online methods; protocol: success"
+    yield (
+        f"env: {', '.join(ENVIRONMENTS)}",
+        "no data: for online methods, and with `collect` for any; protocol: success",
+    )
 
 
 def _algorithms() -> Iterator[tuple[str, ...]]:
@@ -99,11 +105,14 @@ def _algorithms() -> Iterator[tuple[str, ...]]:
 
 
 def _policies() -> Iterator[tuple[str, ...]]:
-    from gcbench.runner.catalog import OWN_ACTOR, POLICIES, WORLD
+    from gcbench.runner.catalog import MODELS, OWN_ACTOR, POLICIES
 
     yield OWN_ACTOR, "The method's own actor, trained with it."
     yield from ((name, *_describe(module, f"{name}.")) for name, module in POLICIES.items())
-    yield "world (the model behind rollout and fpg-offline)", *_describe(WORLD, "world.")
+    yield from (
+        (f"{name} (a model that policies share)", *_describe(module, f"{name}."))
+        for name, module in MODELS.items()
+    )
 
 
 def _describe(module: str, prefix: str = "") -> tuple[str, str]:

@@ -10,6 +10,7 @@ from gcbench.data.checks.metadata import check_metadata, usable_spec
 from gcbench.data.checks.motion import check_jumps, check_motion
 from gcbench.data.checks.values import check_finite, check_values
 from gcbench.data.d4rl_reader import D4rlFile, read_d4rl
+from gcbench.data.environments import MOUNTAIN_CAR
 from gcbench.data.episodes import Episodes
 from gcbench.data.findings import Finding, UnreadableError
 from gcbench.data.metadata import EnvironmentSpec, Metadata, read_metadata
@@ -74,7 +75,7 @@ def _check_episodes(episodes: Episodes, spec: EnvironmentSpec | None) -> Iterato
         return
     yield from check_values(episodes, spec)
     yield from check_motion(episodes)
-    if episodes.numbered:
+    if episodes.numbered and not (spec and spec.entry_point == MOUNTAIN_CAR):  # whose wall stops it dead
         yield from check_jumps(episodes)
 
 

@@ -2,10 +2,12 @@
 
 import hashlib
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gcbench.data.metadata import EPISODES_FILE, METADATA_FILE
 from gcbench.data.store import dataset_folder, store_root
@@ -34,7 +36,12 @@ class Dataset:
         dataset, walks = _load(self.spec.name, self.path)
         if dataset.spec != self.spec:
             raise InputError(f"{self.path} changed while it was in use. Run the command again.")
-        return walks
+        return replace(walks, read_pursued=self._read_pursued) if self.path.is_dir() else walks
+
+    def _read_pursued(self) -> NDArray[np.float32]:
+        from gcbench.data.minari_reader import read_pursued
+
+        return read_pursued(self.path)
 
 
 class CacheIndex(Stored):
@@ -117,7 +124,9 @@ def _write_cache(entry: Path, dataset: Dataset, walks: Walks) -> None:
 def _map_cache(entry: Path) -> tuple[Dataset, Walks]:
     index = CacheIndex.model_validate_json((entry / "index.json").read_bytes())
     # asarray sheds the memmap subclass, which slows every indexing.
-    arrays = {array: np.asarray(np.load(entry / f"{array}.npy", mmap_mode="c")) for array in ARRAYS}
+    arrays: dict[str, Any] = {
+        array: np.asarray(np.load(entry / f"{array}.npy", mmap_mode="c")) for array in ARRAYS
+    }
     return index.dataset, Walks(**arrays, goal_size=index.goal_size, other_columns=index.other_columns)
 
 

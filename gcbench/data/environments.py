@@ -34,7 +34,8 @@ HANDS = [
         "manipulate_pen_touch_sensors:MujocoHandPenTouchSensorsEnv",
     )
 ]
-ALLOWED_ENVIRONMENTS = {POINT_MAZE, *ANT_MAZES, FETCH_REACH, *FETCH_OBJECTS, *HANDS}
+MOUNTAIN_CAR = "gcbench.tasks.car.environment:GridMountainCar"
+ALLOWED_ENVIRONMENTS = {MOUNTAIN_CAR, POINT_MAZE, *ANT_MAZES, FETCH_REACH, *FETCH_OBJECTS, *HANDS}
 ALLOWED_WRAPPERS = {
     "gymnasium.wrappers.common:RecordEpisodeStatistics",
     "gymnasium.wrappers.transform_action:RescaleAction",
@@ -93,7 +94,9 @@ def make_environment(env_spec_json: str) -> "Env[Any, Any]":
 
 def make_registered(env_id: str, **kwargs: Any) -> "Env[Any, Any]":
     """`gymnasium.make` for an id that gcbench itself chose."""
-    return _make(env_id, **kwargs)
+    from gymnasium.envs.registration import EnvSpec
+
+    return _make(EnvSpec("GridMountainCar-v0", env_id) if env_id == MOUNTAIN_CAR else env_id, **kwargs)
 
 
 def _make(spec: "str | EnvSpec", **kwargs: Any) -> "Env[Any, Any]":

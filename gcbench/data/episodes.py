@@ -60,18 +60,20 @@ class Episodes:
         place = f"episode {episodes[0]}, step {rows[0] - self.firsts[episodes[0]]}"
         return place + (f" (and {others:,} more episodes)" if others else "")
 
-    def join(self) -> Walks:
-        """Join each episode that begins where the one before it ended, without the repeated row."""
+    @cached_property
+    def joined_rows(self) -> NDArray[np.int64]:
+        """The rows of the walks: all but those that the next episode repeats as its first."""
         has_steps = self.lasts > self.firsts
         firsts, lasts = self.firsts[has_steps], self.lasts[has_steps]
         continued = (self.states[lasts[:-1]] == self.states[firsts[1:]]).all(axis=1)
-        walk_ends = lasts[np.append(~continued, True)]
-
         kept = self.stepped.copy()
-        kept[walk_ends] = True
-        rows = np.flatnonzero(kept)
-        ends = np.searchsorted(rows, walk_ends)
+        kept[lasts[np.append(~continued, True)]] = True
+        return np.flatnonzero(kept)
 
+    def join(self) -> Walks:
+        """Join each episode that begins where the one before it ended."""
+        rows = self.joined_rows
+        ends = np.flatnonzero(~self.stepped[rows])
         actions = self.actions.take(rows, axis=0)
         for column, low, high in zip(actions.T, self.action_low, self.action_high, strict=True):
             column -= (high + low) / 2

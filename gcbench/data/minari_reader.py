@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from gcbench.data.episodes import Episodes
 from gcbench.data.findings import UnreadableError
-from gcbench.data.metadata import EPISODES_FILE, Box, Metadata
+from gcbench.data.metadata import EPISODES_FILE, Box, Metadata, read_metadata
 
 # What h5py raises for damaged or foreign contents.
 HDF5_ERRORS = (OSError, KeyError, RuntimeError, TypeError, ValueError, MemoryError)
@@ -20,7 +20,7 @@ HDF5_ERRORS = (OSError, KeyError, RuntimeError, TypeError, ValueError, MemoryErr
 
 @dataclass(frozen=True)
 class Labels:
-    """The fields that training never reads, in the rows of `Episodes`."""
+    """The fields that relabelling has no use for, in the rows of `Episodes`."""
 
     desired_goals: NDArray[np.float32]
     rewards: NDArray[np.float32]
@@ -69,6 +69,15 @@ def read_labels(folder: Path, metadata: Metadata, episodes: Episodes) -> Labels:
             _per_row(file, "observations/desired_goal", steps, goal_space),
             *(_per_step(file, field, steps) for field in ("rewards", "terminations", "truncations")),
         )
+
+
+def read_pursued(folder: Path) -> NDArray[np.float32]:
+    """For each row of the joined walks, the desired goal of the step from it."""
+    metadata = read_metadata(folder, Metadata)
+    episodes = read_episodes(folder, metadata)
+    rows = episodes.joined_rows
+    # An episode's first row may still show the goal before, so the row after a step speaks for it.
+    return read_labels(folder, metadata, episodes).desired_goals[rows + episodes.stepped[rows]]
 
 
 def _per_row(file: h5py.File, field: str, steps: NDArray[np.int64], space: Box) -> NDArray[np.float32]:

@@ -12,7 +12,7 @@ from h5py import h5a, h5d, h5g, h5p, h5s, h5t
 from minari.serialization import serialize_space
 from numpy.typing import NDArray
 
-from gcbench.data.environments import make_registered
+from gcbench.data.environments import MOUNTAIN_CAR, make_registered
 from gcbench.data.metadata import EPISODES_FILE, METADATA_FILE
 from gcbench.data.walks import Recording
 from gcbench.results.atomic import atomic_file, write_text
@@ -38,10 +38,11 @@ def write_dataset(
         "jpeg_encoding": False,
         "minari_version": minari.__version__,
         "author": ["gcbench"],
-        "requirements": ["gymnasium-robotics"],
+        "requirements": ["gcbench" if description.env_id == MOUNTAIN_CAR else "gymnasium-robotics"],
         "description": description.summary,
-        "ref_min_score": float(description.references[0]),
-        "ref_max_score": float(description.references[1]),
+        **dict(
+            zip(("ref_min_score", "ref_max_score"), map(float, description.references or ()), strict=False)
+        ),
         **_environment_metadata(description, len(recording.actions)),
     }
     write_text(folder / METADATA_FILE, json.dumps(metadata))
@@ -65,7 +66,12 @@ def _environment_metadata(description: "Description", steps: int) -> dict[str, A
 
 
 def _episode_slices(recording: Recording) -> list[slice]:
-    stops = [*(np.flatnonzero(recording.truncations[:-1]) + 1).tolist(), len(recording.truncations)]
+    ends = (
+        recording.truncations
+        if recording.terminations is None
+        else recording.truncations | recording.terminations
+    )
+    stops = [*(np.flatnonzero(ends[:-1]) + 1).tolist(), len(ends)]
     return [slice(start, stop) for start, stop in zip([0, *stops], stops, strict=False)]
 
 
@@ -75,15 +81,16 @@ def _episode_fields(recording: Recording, steps: slice) -> dict[bytes, NDArray[A
     continues = start > 0 and np.array_equal(observations[0], recording.next_observations[start - 1])
     # As in the published files, a continuing episode's first row still shows the old goal.
     first_goal = recording.goals[start - 1 if continues else start, None]
-    truncations = np.arange(start, steps.stop) == steps.stop - 1
+    is_last = np.arange(start, steps.stop) == steps.stop - 1
+    terminations = np.zeros_like(is_last) if recording.terminations is None else recording.terminations[steps]
     return {
         b"observations/observation": observations,
         b"observations/achieved_goal": observations[:, : recording.goals.shape[1]],
         b"observations/desired_goal": np.concatenate([first_goal, recording.goals[steps]]),
         b"actions": recording.actions[steps],
         b"rewards": recording.rewards[steps],
-        b"terminations": np.zeros_like(truncations),
-        b"truncations": truncations,
+        b"terminations": terminations,
+        b"truncations": is_last & ~terminations,
     }
 
 

@@ -1,9 +1,9 @@
 """An online learner's own experience."""
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor, nn
-
-from gcbench.data.sampling import Sampler
 
 
 class Replay(nn.Module):
@@ -13,23 +13,43 @@ class Replay(nn.Module):
     actions: Tensor
     added: Tensor
 
-    def __init__(self, capacity: int, horizon: int, state_size: int, action_size: int) -> None:
+    def __init__(
+        self,
+        capacity: int,
+        horizon: int,
+        state_size: int,
+        action_size: int,
+        dtype: torch.dtype = torch.float32,
+    ) -> None:
         super().__init__()
-        self.register_buffer("states", torch.zeros(capacity, horizon + 1, state_size))
+        self.register_buffer("states", torch.zeros(capacity, horizon + 1, state_size, dtype=dtype))
         self.register_buffer("actions", torch.zeros(capacity, horizon + 1, action_size))
         self.register_buffer("added", torch.tensor(0))
 
     def add(self, states: Tensor, actions: Tensor) -> None:
         """[episodes, horizon + 1, state] and [episodes, horizon, action], in place of the oldest."""
         slots = (self.added + torch.arange(len(states), device=states.device)) % len(self.states)
-        self.states[slots], self.actions[slots, :-1] = states, actions
+        self.states[slots], self.actions[slots, :-1] = states.to(self.states), actions
         self.added += len(states)
 
-    def sampler(self, goal_size: int, stride: float) -> Sampler:
-        """`stride` stays the task's, so that length settings do not drift as the policy improves."""
-        states, actions = (each[: int(self.added)].flatten(0, 1) for each in (self.states, self.actions))
-        length = self.states.shape[1]
-        last = (torch.arange(len(states), device=states.device) // length + 1) * length - 1
-        sampler = Sampler(states, actions, last, goal_size)
-        sampler.stride = stride
-        return sampler
+    @property
+    def filled(self) -> tuple[Tensor, Tensor]:
+        """The states and actions so far."""
+        return self.states[: int(self.added)], self.actions[: int(self.added)]
+
+
+def play(
+    explore: Callable[[Tensor, Tensor], Tensor],
+    step: Callable[[Tensor, int], Tensor],
+    state: Tensor,
+    goal: Tensor,
+    decisions: int,
+    hold: int = 1,
+) -> tuple[Tensor, Tensor]:
+    """The states and actions of episodes that have just begun, as `Replay.add` takes them."""
+    states, actions = [state], []
+    for _ in range(decisions):
+        action = explore(states[-1], goal)
+        states += [step(action, 1) for _ in range(hold)]
+        actions += [action] * hold
+    return torch.stack(states, dim=1), torch.stack(actions, dim=1)

@@ -1,12 +1,16 @@
 """Drawing states and relabelled goals from walks."""
 
 import math
+from collections.abc import Callable
 from functools import cached_property
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from gcbench.data.walks import Walks
+from gcbench.errors import InputError
 
 Shape = tuple[int, ...]
 
@@ -19,8 +23,20 @@ class Sampler:
     No row that it derives from another lies beyond a reset.
     """
 
-    def __init__(self, states: Tensor, actions: Tensor, last: Tensor, goal_size: int) -> None:
+    def __init__(
+        self,
+        states: Tensor,
+        actions: Tensor,
+        last: Tensor,
+        goal_size: int,
+        costs: Tensor | None = None,
+        read_pursued: Callable[[], NDArray[np.float32]] | None = None,
+    ) -> None:
+        """`costs` has that of the step from each row. Without it, each step costs 1."""
         self.states, self.actions, self.achieved, self._last = states, actions, states[:, :goal_size], last
+        self._spent = None if costs is None else costs.double().cumsum(0) - costs
+        self._read_pursued = read_pursued
+        self.drawable: Tensor | None = None  # [rows]: if given, `rows` keeps to these
         self._pools: dict[tuple[int, float], Tensor] = {}
         self._landmarks: dict[int, Tensor] = {}
 
@@ -29,7 +45,24 @@ class Sampler:
         states, actions, last = (
             torch.as_tensor(x, device=device) for x in (walks.states, walks.actions, walks.last)
         )
-        return cls(states, actions, last, walks.goal_size)
+        costs = None if walks.costs is None else torch.as_tensor(walks.costs, device=device)
+        return cls(states, actions, last, walks.goal_size, costs, walks.read_pursued)
+
+    @classmethod
+    def of_episodes(cls, states: Tensor, actions: Tensor, goal_size: int, stride: float) -> "Sampler":
+        """Of [episodes, rows, columns]. `stride` is given, so that it does not drift as a policy improves."""
+        episodes, length = states.shape[:2]
+        last = torch.arange(1, episodes + 1, device=states.device).repeat_interleave(length) * length - 1
+        sampler = cls(states.flatten(0, 1), actions.flatten(0, 1), last, goal_size)
+        sampler.stride = stride
+        return sampler
+
+    @cached_property
+    def pursued(self) -> Tensor:
+        """[rows, goal]: what the data's collector was after, for a method that does not relabel."""
+        if self._read_pursued is None:
+            raise InputError("only a Minari dataset says which goals its collector pursued; relabel instead")
+        return torch.as_tensor(self._read_pursued(), device=self.states.device)
 
     @cached_property
     def stride(self) -> float:
@@ -51,6 +84,28 @@ class Sampler:
         """The rows `steps` later, or their walk's last."""
         return torch.minimum(rows + steps, self._last[rows])
 
+    def cost(self, rows: Tensor, later_rows: Tensor) -> Tensor:
+        """What the walk paid from each row to a later one."""
+        return (
+            later_rows - rows if self._spent is None else self._spent[later_rows] - self._spent[rows]
+        ).float()
+
+    def mean_action(self, rows: Tensor, later_rows: Tensor) -> Tensor:
+        """Over the steps from each row to a later one. Zero where there are none."""
+        total = self._action_sums[later_rows] - self._action_sums[rows]
+        return total.float() / (later_rows - rows).clamp(min=1)[..., None]
+
+    @cached_property
+    def _action_sums(self) -> Tensor:
+        return self.actions.double().cumsum(0) - self.actions
+
+    def is_near(self, rows: Tensor, goal: Tensor, strides: float) -> Tensor:
+        """Whether each row achieves its goal, to within so many strides. At 0, only the very same does."""
+        if not strides:
+            return (self.achieved[rows] == goal).all(dim=-1)
+        is_near: Tensor = (self.achieved[rows] - goal.float()).norm(dim=-1) <= strides * self.stride
+        return is_near
+
     def future(self, rows: Tensor, discount: float) -> Tensor:
         """Later rows of the same walk, k >= 1 steps on with probability ∝ discount^k."""
         steps = torch.rand(rows.shape, device=rows.device).neg().log1p() / math.log(discount)
@@ -67,29 +122,31 @@ class Sampler:
 
     def region(self, rows: Tensor, regions: int) -> Tensor:
         """Which of so many landmarks, spread over the visited goal space, is nearest to each row."""
+        if regions == 1:
+            return torch.zeros_like(rows)
         if regions not in self._landmarks:
             self._landmarks[regions] = self._far_apart(regions)
-        return torch.cdist(self.achieved[rows], self._landmarks[regions]).argmin(dim=-1)
+        return torch.cdist(self.achieved[rows].float(), self._landmarks[regions]).argmin(dim=-1)
 
     def _far_apart(self, count: int) -> Tensor:
         """Visited places, each the farthest from those before it."""
-        places = self.achieved[:: math.ceil(len(self.achieved) / LANDMARK_CANDIDATES)]
-        chosen = places[:1]
+        places = self.achieved[:: math.ceil(len(self.achieved) / LANDMARK_CANDIDATES)].float()
+        chosen, gaps = [places[0]], torch.full_like(places[:, 0], math.inf)
         for _ in range(count - 1):
-            chosen = torch.cat([chosen, places[torch.cdist(places, chosen).amin(dim=1).argmax()][None]])
-        return chosen
+            gaps = gaps.minimum((places - chosen[-1]).norm(dim=1))
+            chosen.append(places[gaps.argmax()])
+        return torch.stack(chosen)
 
     def _rows_with_room(self, room: int) -> Tensor:
-        rows = torch.nonzero(
-            torch.arange(room, len(self._last) + room, device=self._last.device) <= self._last
-        )
+        has_room = torch.arange(room, len(self._last) + room, device=self._last.device) <= self._last
+        rows = torch.nonzero(has_room if self.drawable is None else has_room & self.drawable)
         if not len(rows):
             raise ValueError(f"the method needs walks of {room} steps, and the dataset has none so long")
         return rows[:, 0]
 
     def _even_out(self, rows: Tensor, evenness: float) -> Tensor:
         """Repeat rows in rarely visited parts of goal space, and thin out the crowded ones."""
-        if not evenness:
+        if not evenness or not self.states.is_floating_point():  # pictures have no places to count
             return rows
         cells = (self.achieved[rows] / (6 * self.stride)).floor().long()
         keys = (cells * 1009 ** torch.arange(cells.shape[1], device=rows.device)).sum(dim=1) % 1_000_003

@@ -28,11 +28,11 @@ HDF5_LENGTH_OFFSETS = {0: 40, 1: 44, 2: 28, 3: 28}  # by superblock version: whe
 class Description:
     """What a generated dataset says of itself."""
 
-    env_id: str
+    env_id: str  # registered with Gymnasium, or an entry point of gcbench's own
     env_kwargs: dict[str, Any]
     eval_env_kwargs: dict[str, Any]
     horizon: int  # of evaluation
-    references: tuple[float, float]
+    references: tuple[float, float] | None
     summary: str
 
 

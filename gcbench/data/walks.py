@@ -1,5 +1,6 @@
 """Experience as flat arrays: the form that every dataset is brought into."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 class Walks:
     """Unbroken walks, end to end. A walk runs through truncations and stops at a real reset.
 
-    Rewards and desired goals are left out: methods relabel from what was achieved.
+    Rewards are left out: methods relabel from what was achieved.
     """
 
     states: NDArray[np.float32]  # [rows, state]: the achieved goal, then the observation's other columns
@@ -18,6 +19,10 @@ class Walks:
     last: NDArray[np.int64]  # [rows]: the last row of the walk that each row is in
     goal_size: int
     other_columns: tuple[int, ...]  # of the observation: those that do not repeat the achieved goal
+    costs: NDArray[np.float32] | None = (
+        None  # [rows]: of the step from that row, where not every step costs 1
+    )
+    read_pursued: Callable[[], NDArray[np.float32]] | None = None  # [rows, goal]; few methods ask
 
 
 @dataclass(frozen=True)
@@ -29,4 +34,5 @@ class Recording:
     goals: NDArray[np.float64]  # [steps, goal], pursued at each step
     actions: NDArray[np.float32]  # [steps, action]
     rewards: NDArray[np.float64]  # [steps]
-    truncations: NDArray[np.bool_]  # [steps]; true on an episode's last step
+    truncations: NDArray[np.bool_]  # [steps]; true on an episode's last step, unless it terminates
+    terminations: NDArray[np.bool_] | None = None

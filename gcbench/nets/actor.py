@@ -1,6 +1,7 @@
 """The goal-conditioned actor that every method shares."""
 
 import math
+from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
@@ -50,3 +51,16 @@ class DiscreteActor(Actor):
 
     def log_prob(self, mean: Tensor, action: Tensor) -> Tensor:
         return (mean * action).sum(dim=-1).clamp(min=1e-30).log()
+
+
+def actor_for(task: Task, config: NetworkConfig, depth: int | None = None, std: float = 0.6) -> Actor:
+    return (DiscreteActor if task.discrete_actions else Actor)(task, config, depth, std)
+
+
+@torch.no_grad()
+def cheapest_choice(cost_of: Callable[[Tensor], Tensor], batch: Tensor, choices: int) -> Tensor:
+    """The greedy policy: for each row of the batch, the one-hot action whose cost is least."""
+    actions = torch.eye(choices, device=batch.device)
+    return actions[
+        torch.stack([cost_of(action.expand(len(batch), -1)) for action in actions], dim=1).argmin(dim=1)
+    ]

@@ -1,6 +1,6 @@
 """gcbench's own policy: an actor trained by backpropagation through short rollouts of a learned model."""
 
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import torch
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
@@ -10,13 +10,14 @@ from torch.nn.functional import softplus
 from gcbench.api import Batch, Learner, Losses, Sampler, Shape, Share, Task
 from gcbench.nets.actor import Actor
 from gcbench.nets.mlp import NetworkConfig
+from gcbench.policies.prospects import ProspectConfig, Teachers, steps_left
 from gcbench.policies.world import World
 
 FUTURE_DISCOUNT = 0.99
 ARRIVED = 6  # strides
 
 
-class RolloutConfig(NetworkConfig):
+class RolloutConfig(ProspectConfig, NetworkConfig):
     steps: PositiveInt = 2_600
     lr: PositiveFloat = 4e-3
     batch_size: int = Field(default=128, ge=2)
@@ -24,8 +25,6 @@ class RolloutConfig(NetworkConfig):
     activation: Literal["relu", "silu"] = "relu"
     decisions: PositiveInt = 4  # each is held for the model's span
 
-    near: PositiveFloat = 25  # steps; from twice this distance down to it, the critic gives way
-    braking: NonNegativeFloat = 2  # near the goal, a stride of speed costs as much as this many of distance
     support_weight: NonNegativeFloat = 0.25
     support_margin: float = 2  # the log-odds of being off the data at which the penalty sets in
     saturation_weight: NonNegativeFloat = 4e-3
@@ -36,13 +35,6 @@ class RolloutConfig(NetworkConfig):
     random_share: Share = 0.5  # of the other goals; the rest are from the data's future
     evenness: Share = 1.0
     persistence: Share = 0.95  # the chance that an unfinished rollout goes on
-
-
-class Teachers(NamedTuple):
-    """A tuple keeps them out of the actor's own weights."""
-
-    critic: Learner
-    world: World
 
 
 class Rollout(Learner):
@@ -96,12 +88,8 @@ class Rollout(Learner):
             world.off_support(torch.cat(waypoints)).view(config.decisions, -1) - config.support_margin
         )
 
-        # Critics are flat near a goal, and the data never stops at one: there, straight lines take over.
-        offset = (waypoints[-1] - goal).norm(dim=1) / task.stride
-        speed = (waypoints[-1] - task.achieved(path[:, -2])).norm(dim=1) / task.stride
-        distance = critic.distance(state, goal)
-        farness = (distance.detach() / config.near - 1).clamp(0, 1)
-        remaining = torch.lerp(offset + config.braking * speed, distance, farness)
+        remaining = steps_left(critic, state, waypoints[-1] - task.achieved(path[:, -2]), goal, config)
+        offset = (waypoints[-1].detach() - goal).norm(dim=1) / task.stride
 
         self.carried.copy_(torch.cat([state.detach(), goal], dim=1))
         self.unfinished.copy_((offset > ARRIVED) & (off_support[-1] < 1))

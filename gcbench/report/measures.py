@@ -52,15 +52,14 @@ def oracle_scores(comparison: Comparison) -> dict[str, float]:
 def details_of(record: Record) -> dict[str, float | None]:
     """All but the score. None stands for what this record did not measure."""
     outcomes, accuracy = record.outcomes, record.value_accuracy
-    arrivals = [steps for steps in outcomes.steps_to_goal if steps is not None]
     return {
         "return": outcomes.mean_return,
         "success": outcomes.success,
         "env_steps": record.cost.env_steps,
         "cpu_seconds": record.cost.cpu_seconds,
         "updates": record.cost.updates,
-        "ended_at_goal": fmean(outcomes.ended_at_goal),
-        "steps_to_goal": fmean(arrivals) if arrivals else None,
+        "ended_at_goal": outcomes.mean(outcomes.ended_at_goal),
+        "steps_to_goal": outcomes.mean(outcomes.steps_to_goal),
         "rank_correlation": _if_finite(accuracy.rank_correlation) if accuracy else None,
         "relative_error": _if_finite(accuracy.relative_error) if accuracy else None,
     }

@@ -1,13 +1,15 @@
 """The record of one evaluation. It holds raw returns; normalising waits until a report."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from gcbench.results.ids import code_digest, files_digest
 
-FORMAT = 1
+FORMAT = 2  # 1 lacks `Outcomes.counts`, and is read as it is
 
 SUCCESS_PROTOCOL = "success"  # its return is 1 if the goal was reached at any step, else 0
 
@@ -43,19 +45,30 @@ class ProtocolSpec(Stored):
 
 
 class Outcomes(Stored):
-    """One entry per episode."""
+    """One entry per episode or, given `counts`, per group of episodes that went alike."""
 
     returns: list[float]
     steps_to_goal: list[int | None]  # None: never reached
     ended_at_goal: list[bool]
+    counts: list[int] | None = None
+
+    def mean(self, values: Sequence[float | None]) -> float | None:
+        """Over the episodes that have a value, if any does."""
+        if self.counts is None:
+            known = [value for value in values if value is not None]
+            return sum(known) / len(known) if known else None
+        pairs = [
+            (value, count) for value, count in zip(values, self.counts, strict=True) if value is not None
+        ]
+        return fmean(*zip(*pairs, strict=True)) if pairs else None
 
     @property
     def mean_return(self) -> float:
-        return sum(self.returns) / len(self.returns)
+        return self.mean(self.returns) or 0.0
 
     @property
     def success(self) -> float:
-        return 1 - self.steps_to_goal.count(None) / len(self.steps_to_goal)
+        return self.mean([steps is not None for steps in self.steps_to_goal]) or 0.0
 
 
 class Cost(Stored):

@@ -1,7 +1,8 @@
-"""Arrays kept beside a maze's record, from which figures are drawn."""
+"""Arrays kept beside a record, from which figures are drawn."""
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,8 +10,19 @@ from numpy.typing import NDArray
 from gcbench.results.atomic import atomic_file
 
 
+class Arrays:
+    def save(self, path: Path) -> None:
+        with atomic_file(path) as file:
+            np.savez_compressed(file, **{k: v for k, v in vars(self).items() if v is not None})
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        with np.load(path) as arrays:
+            return cls(**arrays)
+
+
 @dataclass(frozen=True)
-class Trace:
+class Trace(Arrays):
     """Positions are (x, y) in cells from the maze's top left corner: x to the right, y downwards.
 
     Maps are images of the whole maze, first row on top, with NaN inside walls.
@@ -29,11 +41,12 @@ class Trace:
     signals: NDArray[np.floating] | None = None
     signal_ends: NDArray[np.floating] | None = None  # [2, 2]; that episode's start and goal
 
-    def save(self, path: Path) -> None:
-        with atomic_file(path) as file:
-            np.savez_compressed(file, **{k: v for k, v in vars(self).items() if v is not None})
 
-    @classmethod
-    def load(cls, path: Path) -> "Trace":
-        with np.load(path) as arrays:
-            return cls(**arrays)
+@dataclass(frozen=True)
+class ValueGrids(Arrays):
+    """MountainCar's maps, as [goals, positions, velocities]."""
+
+    names: NDArray[np.str_]  # of the goals
+    inside: NDArray[np.bool_]  # where each goal counts as reached
+    learned_steps: NDArray[np.floating]
+    true_steps: NDArray[np.floating]  # infinite where there is no way

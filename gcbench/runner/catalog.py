@@ -15,18 +15,23 @@ from gcbench.api import Config, Learner
 from gcbench.errors import InputError, describe_unknown
 from gcbench.results.ids import PACKAGE_PARENT, files_digest
 from gcbench.runner.plugin_path import import_from
+from gcbench.runner.references import REFERENCES
 
 ALGORITHMS = {
     name: f"gcbench.algos.{name.replace('-', '_')}"
     for names in (
-        ("qrl", "crl", "iql", "td3-her", "gcbc", "fpg-offline"),
+        ("qrl", "crl", "iql", "td3-her", "q-learning", "msg", "gcbc", "fpg-offline"),
         ("fpg", "ppo", "gail", "aim", "td3-her-online"),
     )
     for name in names
-}
+} | {"diffuser": "gcbench.policies.diffuser"}
 OWN_ACTOR = "actor"
-POLICIES = {"rollout": "gcbench.policies.rollout", "awr": "gcbench.policies.awr"}
-WORLD = "gcbench.policies.world"
+POLICIES = {
+    name: f"gcbench.policies.{name}"
+    for name in ("rollout", "awr", "greedy", "mppi", "unguided", "guided", "controller")
+}
+# Trained once on a task's data, and lent to whatever needs them.
+MODELS = {name: f"gcbench.policies.{name}" for name in ("world", "diffuser")}
 
 
 @dataclass(frozen=True)
@@ -87,7 +92,7 @@ def find_algorithm(name: str, folder: Path) -> Code:
 
 def _find_module(name: str, folder: Path) -> Path:
     if "." not in name:
-        raise InputError(describe_unknown("algorithm", name, [*ALGORITHMS, "random", "expert", "oracle"]))
+        raise InputError(describe_unknown("algorithm", name, [*ALGORITHMS, *REFERENCES]))
     import_from(folder)
     try:
         spec = importlib.util.find_spec(name)

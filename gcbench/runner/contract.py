@@ -1,5 +1,6 @@
 """What the runner relies on in every learner, built-in or not."""
 
+from collections.abc import Callable
 from copy import deepcopy
 
 import torch
@@ -8,6 +9,7 @@ from torch import Tensor
 
 from gcbench.api import Learner
 from gcbench.errors import InputError
+from gcbench.policies.planner import Untrained
 from gcbench.runner.loop import seed_torch, train_round
 from gcbench.runner.methods import Method
 from gcbench.runner.toy import toy_data, toy_learner
@@ -35,7 +37,20 @@ def _check_part(method: Method, configs: dict[str, BaseModel], part: str) -> Non
         seed_torch("contract")
         return toy_learner(method, configs, part)
 
-    learner, untrained = fresh(), fresh()
+    learner = fresh()
+    if not isinstance(learner, Untrained):
+        _check_training(learner, fresh)
+    data, code = toy_data(), method.parts[part]
+    state, goal = data.states[data.rows((BATCH_SIZE,))], data.achieved[data.rows((BATCH_SIZE,))]
+    learner.eval()
+    if code.gives("distance"):
+        _check_distance(learner, state, goal)
+    if part == method.acting_part:
+        _check_actions(learner, state, goal)
+
+
+def _check_training(learner: Learner, fresh: Callable[[], Learner]) -> None:
+    untrained = fresh()
     _check_batches(fresh())
     _learn(learner, 0)
     _require(not _same_weights(learner, untrained), "updates change no weight")
@@ -50,14 +65,6 @@ def _check_part(method: Method, configs: dict[str, BaseModel], part: str) -> Non
         _same_weights(learner, resumed),
         "a resumed copy trains differently: keep state in buffers, and draw random numbers from torch",
     )
-
-    data, code = toy_data(), method.parts[part]
-    state, goal = data.states[data.rows((BATCH_SIZE,))], data.achieved[data.rows((BATCH_SIZE,))]
-    learner.eval()
-    if code.gives("distance"):
-        _check_distance(learner, state, goal)
-    if part == method.acting_part:
-        _check_actions(learner, state, goal)
 
 
 def _check_batches(learner: Learner) -> None:

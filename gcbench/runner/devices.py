@@ -26,6 +26,12 @@ def choose(device: Device, learner: Learner) -> str:
     return "cuda" if work >= GPU_WORTHY and torch.cuda.is_available() else "cpu"
 
 
+def move(learners: list[Learner], device: str) -> None:
+    for module in (module for learner in learners for module in learner.to(device).modules()):
+        if isinstance(module, Learner):
+            module.task.move_to(device)
+
+
 def accelerate(learner: Learner, device: str) -> Update:
     return CapturedUpdate(learner) if device == "cuda" else learner.update
 

@@ -42,19 +42,24 @@ def trace_of(problem: Problem, maze: Maze, rollouts: Rollouts, critic: Learner |
     return replace(
         trace,
         map_goal=maze.to_drawing(np.array(truth.goal)),
-        learned_steps=_map_at_rest(problem, lambda states: _learned_steps(critic, states, truth)),
+        learned_steps=_map_at_rest(
+            problem, lambda states: learned_steps(critic, states, np.array(truth.goal))
+        ),
         true_steps=_map_at_rest(problem, truth.cost),
     )
 
 
 def value_accuracy(problem: MazeProblem, critic: Learner) -> ValueAccuracy | None:
-    from scipy.stats import rankdata
-
     if (truth := _truth(problem)) is None:
         return None
     states = problem.walks().states
     states = states[np.random.default_rng(0).integers(len(states), size=ACCURACY_STATES)]
-    true, learned = truth.cost(states), _learned_steps(critic, states, truth)
+    return accuracy_of(learned_steps(critic, states, np.array(truth.goal)), truth.cost(states))
+
+
+def accuracy_of(learned: NDArray[np.floating], true: Floats) -> ValueAccuracy | None:
+    from scipy.stats import rankdata
+
     if not (far := true >= NEAR_GOAL).any():
         return None
     return ValueAccuracy(
@@ -73,9 +78,10 @@ def _truth(problem: MazeProblem) -> Solution | None:
 
 
 @torch.no_grad()
-def _learned_steps(critic: Learner, states: NDArray[np.floating], truth: Solution) -> Floats:
-    goals = torch.tensor(truth.goal).repeat(len(states), 1)
-    return critic.distance(torch.tensor(states, dtype=torch.float32), goals).double().numpy()
+def learned_steps(critic: Learner, states: NDArray[np.floating], goal: Floats) -> Floats:
+    """To one goal, or to one for each state."""
+    goals = torch.tensor(goal).float().expand(len(states), -1)
+    return critic.distance(torch.tensor(states).float(), goals).double().numpy()
 
 
 def _map_at_rest(problem: MazeProblem, steps_from: Callable[[Floats], Floats]) -> NDArray[np.float32]:

@@ -7,9 +7,11 @@ from importlib.metadata import version
 
 from gcbench.algos.on_policy import OnPolicy
 from gcbench.api import Learner
+from gcbench.policies.planner import Untrained
 from gcbench.results.checkpoints import StageFolder
 from gcbench.results.folder import ResultsFolder
 from gcbench.results.records import Cost, CurvePoint, PluginStamp, Record
+from gcbench.runner.car_values import survey
 from gcbench.runner.diagnostics import trace_of, value_accuracy
 from gcbench.runner.jobs import Evaluation, Stage
 from gcbench.runner.loop import load_tensors
@@ -17,7 +19,9 @@ from gcbench.runner.references import REFERENCES
 from gcbench.runner.scoring import score_learner, score_reference
 from gcbench.runner.signal_maps import with_signals
 from gcbench.runner.stages import load_stage
+from gcbench.tasks.car.problem import CarProblem
 from gcbench.tasks.maze.problem import MazeProblem
+from gcbench.tasks.rollouts import Rollouts
 
 
 def run_evaluation(job: Evaluation, folder: ResultsFolder) -> None:
@@ -28,11 +32,14 @@ def run_evaluation(job: Evaluation, folder: ResultsFolder) -> None:
     else:
         learner = load_stage(stage, folder)
         rollouts = score_learner(learner, problem, job.protocol, final=True)
-        curve = _curve(job, stage, learner, folder)
+        curve = [] if isinstance(learner, Untrained) else _curve(job, stage, learner, folder)
         if (critic_stage := stage.parts.get("critic", stage)).code.gives("distance"):
             critic = load_stage(critic_stage, folder)
     accuracy = value_accuracy(problem, critic) if critic and isinstance(problem, MazeProblem) else None
-    if maze := problem.environment and problem.environment.map:
+    if critic and isinstance(problem, CarProblem):
+        grids, accuracy = survey(critic, job.protocol)
+        grids.save(folder.trace_path(job.id))
+    if (maze := problem.environment and problem.environment.map) and isinstance(rollouts, Rollouts):
         trace = trace_of(problem, maze, rollouts, critic)
         if stage and stage.is_online and isinstance(learner, OnPolicy):
             trace = with_signals(trace, (learner for _ in _checkpoints(stage, learner, folder)), problem)
@@ -51,7 +58,7 @@ def run_evaluation(job: Evaluation, folder: ResultsFolder) -> None:
         params=job.params,
         regime=job.regime,
         notes=job.notes,
-        cost=curve[-1].cost if curve else Cost(),
+        cost=_cost_of(stage.lineage if stage else [], folder),
         outcomes=rollouts.outcomes,
         curve=curve,
         value_accuracy=accuracy,
@@ -65,15 +72,18 @@ def run_evaluation(job: Evaluation, folder: ResultsFolder) -> None:
 
 def _curve(job: Evaluation, stage: Stage, learner: Learner, folder: ResultsFolder) -> list[CurvePoint]:
     """Scored after the fact, so training never meets an evaluation episode."""
-    earlier = (StageFolder(folder.stage_path(each.id)) for each in stage.lineage[:-1])
-    spent = sum((each.summary().snapshots[-1].cost for each in earlier), Cost())
-    points = []
+    spent, points = _cost_of(stage.lineage[:-1], folder), []
     for cost in _checkpoints(stage, learner, folder):
         outcomes = score_learner(learner, job.problem, job.protocol, final=False).outcomes
         points.append(
             CurvePoint(cost=spent + cost, mean_return=outcomes.mean_return, success=outcomes.success)
         )
     return points
+
+
+def _cost_of(stages: list[Stage], folder: ResultsFolder) -> Cost:
+    summaries = (StageFolder(folder.stage_path(each.id)).summary() for each in stages)
+    return sum((each.snapshots[-1].cost for each in summaries), Cost())
 
 
 def _checkpoints(stage: Stage, learner: Learner, folder: ResultsFolder) -> Iterator[Cost]:

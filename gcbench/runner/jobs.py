@@ -10,6 +10,7 @@ from gcbench.results.ids import digest
 from gcbench.results.records import CodeStamp, ProtocolSpec, Regime
 from gcbench.runner.catalog import Code
 from gcbench.tasks.problem import Problem
+from gcbench.tasks.simulated import SimulatedProblem
 
 # Generated data is known by its recipe, which says nothing of how it is read.
 TRAINING_MODULES = {"gcbench.runner.stages", "gcbench.data.minari_reader", "gcbench.data.episodes"}
@@ -28,7 +29,7 @@ class Stage:
 
     @property
     def is_online(self) -> bool:
-        return "simulator" in self.code.learner.needs
+        return "simulator" in self.code.learner.needs or isinstance(self.problem, SimulatedProblem)
 
     @cached_property
     def stamp(self) -> CodeStamp:

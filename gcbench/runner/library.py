@@ -14,11 +14,11 @@ from gcbench.errors import InputError, describe_unknown
 from gcbench.report.frame import results_frame
 from gcbench.results.checkpoints import StageFolder
 from gcbench.results.folder import ResultsFolder
-from gcbench.runner.catalog import ALGORITHMS, POLICIES, WORLD, Code, find_algorithm
+from gcbench.runner.acting import as_policy
+from gcbench.runner.catalog import ALGORITHMS, MODELS, POLICIES, Code, find_algorithm
 from gcbench.runner.devices import Device
 from gcbench.runner.plan import Choices
 from gcbench.runner.run import Execution, run_suite
-from gcbench.runner.scoring import as_policy
 from gcbench.runner.stages import Blueprint, load_trained
 from gcbench.runner.suite import load_suite
 from gcbench.runner.work import Workplace
@@ -98,7 +98,7 @@ def _blueprints(folder: ResultsFolder, stage_id: str) -> dict[str, Blueprint]:
 
 
 def _code_of(blueprint: Blueprint, method: str, algo: str | Path | None) -> Code:
-    if blueprint.module in (*ALGORITHMS.values(), *POLICIES.values(), WORLD):
+    if blueprint.module in (*ALGORITHMS.values(), *POLICIES.values(), *MODELS.values()):
         return Code.builtin(blueprint.module)
     if algo is None:
         raise InputError(f"{method} is a plug-in: name its file or module, as in algo='./mine.py'")

@@ -18,6 +18,7 @@ from gcbench.results.atomic import atomic_file
 from gcbench.results.checkpoints import Snapshot, StageFolder
 from gcbench.results.ids import digest
 from gcbench.results.records import Cost
+from gcbench.runner.experience import Experience
 
 SNAPSHOTS = 8  # points of a learning curve
 SAVE_SECONDS = 5  # at least this long between saves, and a hundred times as long as one takes
@@ -47,7 +48,7 @@ def train_round(learner: Learner, data: Sampler, update: Update, done: int) -> t
 
 def train(
     learner: Learner,
-    data: Sampler,
+    experience: Experience,
     update: Update,
     seed: object,
     folder: StageFolder,
@@ -55,11 +56,12 @@ def train(
     observe: Observer,
 ) -> list[Snapshot]:
     """Train to the last step, from wherever the folder left off."""
-    cost, snapshots = _resume(learner, folder)
+    cost, snapshots = _resume(learner, experience, folder)
     steps, next_save = learner.config.steps, time.monotonic() + SAVE_SECONDS
     while cost.updates < steps:
         started = time.process_time()
         seed_torch(seed, cost.updates)
+        data = experience.sampler(min(1, (cost.updates + learner.round_steps) / steps))
         updates, losses = train_round(learner, data, update, cost.updates)
         cost += Cost(updates=updates, cpu_seconds=time.process_time() - started, env_steps=take_env_steps())
         is_snapshot = cost.updates * SNAPSHOTS // steps > (cost.updates - updates) * SNAPSHOTS // steps
@@ -67,10 +69,14 @@ def train(
             snapshots.append(Snapshot(cost=cost, size=_save(learner.state_dict(), folder.weights_path(cost))))
         if is_snapshot or time.monotonic() > next_save:
             saving = time.monotonic()
-            _save(_resume_state(learner, cost, snapshots), folder.resume_path)
+            _save(_resume_state(learner, experience, cost, snapshots), folder.resume_path)
             next_save = time.monotonic() + max(SAVE_SECONDS, 100 * (time.monotonic() - saving))
         observe(cost.updates, losses)
     return snapshots
+
+
+def keep_untrained(learner: Learner, folder: StageFolder) -> list[Snapshot]:
+    return [Snapshot(cost=Cost(), size=_save(learner.state_dict(), folder.weights_path(Cost())))]
 
 
 def load_tensors(path: Path) -> Any:
@@ -85,16 +91,19 @@ def _save(state: object, path: Path) -> int:
     return path.stat().st_size
 
 
-def _resume_state(learner: Learner, cost: Cost, snapshots: list[Snapshot]) -> dict[str, Any]:
+def _resume_state(
+    learner: Learner, experience: Experience, cost: Cost, snapshots: list[Snapshot]
+) -> dict[str, Any]:
     return {
         "weights": learner.state_dict(),
+        "experience": experience.state_dict(),
         "optimizer": learner.optimizer.state_dict()["state"],
         "cost": cost.model_dump(),
         "snapshots": [snapshot.model_dump() for snapshot in snapshots],
     }
 
 
-def _resume(learner: Learner, folder: StageFolder) -> tuple[Cost, list[Snapshot]]:
+def _resume(learner: Learner, experience: Experience, folder: StageFolder) -> tuple[Cost, list[Snapshot]]:
     """If anything is absent or cut off, start again: the result is the same."""
     optimizer = learner.optimizer
     try:
@@ -105,5 +114,6 @@ def _resume(learner: Learner, folder: StageFolder) -> tuple[Cost, list[Snapshot]
     if not folder.holds(snapshots):
         return Cost(), []
     learner.load_state_dict(state["weights"])
+    experience.load_state_dict(state["experience"])
     optimizer.load_state_dict(optimizer.state_dict() | {"state": state["optimizer"]})
     return Cost(**state["cost"]), snapshots

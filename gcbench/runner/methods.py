@@ -1,5 +1,6 @@
 """A suite's method, resolved: the code and the full settings of each of its parts."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,10 +9,11 @@ from pydantic import BaseModel
 
 from gcbench.errors import InputError, describe_unknown
 from gcbench.results.records import Regime
-from gcbench.runner.catalog import OWN_ACTOR, POLICIES, WORLD, Code, find_algorithm
+from gcbench.runner.catalog import MODELS, OWN_ACTOR, POLICIES, Code, find_algorithm
 from gcbench.runner.references import REFERENCES
-from gcbench.runner.suite import MethodEntry
+from gcbench.runner.suite import MethodEntry, TaskEntry
 from gcbench.runner.yaml_file import FieldError, Place, validate
+from gcbench.tasks.car import dataset as car
 
 # Settings by dotted key, each with the place where it was given.
 Settings = dict[str, tuple[Any, Place]]
@@ -23,7 +25,7 @@ class Method:
     name: str
     algo: str
     policy: str
-    parts: dict[str, Code]  # LEARNER, then any policy and "world"; none for a reference
+    parts: dict[str, Code]  # LEARNER, then any policy and models; none for a reference
 
     @property
     def models(self) -> dict[str, type[BaseModel]]:
@@ -46,7 +48,11 @@ class Method:
         return "online" if "simulator" in self.parts[LEARNER].learner.needs else "offline"
 
     def label(self, part: str) -> str:
-        return "world" if part == "world" else f"{self.name} {part}".strip()
+        return part if part in MODELS else f"{self.name} {part}".strip()
+
+    def part_for(self, need: str) -> str:
+        """The learner itself is the critic, and `algo: diffuser` is its own model."""
+        return need if need in self.parts else LEARNER
 
     def configure(self, settings: Settings) -> dict[str, BaseModel]:
         """Each part's config."""
@@ -72,7 +78,7 @@ class Method:
         return configs
 
 
-def resolve_method(entry: MethodEntry, place: Place, folder: Path) -> Method:
+def resolve_method(entry: MethodEntry, place: Place, folder: Path, tasks: Sequence[TaskEntry] = ()) -> Method:
     algo = entry.algo or entry.name
     if algo in REFERENCES:
         if entry.policy:
@@ -80,30 +86,44 @@ def resolve_method(entry: MethodEntry, place: Place, folder: Path) -> Method:
         return Method(entry.name, algo, algo, {})
     try:
         code = find_algorithm(algo, folder)
-        acts_online = "simulator" in code.learner.needs and code.gives("act")
-        policy = entry.policy or ("rollout" if code.gives("distance") and not acts_online else OWN_ACTOR)
+        policy = entry.policy or _default_policy(code, tasks)
     except InputError as error:
         raise FieldError((*place, "algo"), str(error)) from None
 
     if policy not in (OWN_ACTOR, *POLICIES):
         raise FieldError((*place, "policy"), describe_unknown("policy", policy, [OWN_ACTOR, *POLICIES]))
-    if not code.gives(required := "act" if policy == OWN_ACTOR else "distance"):
-        raise FieldError(
-            (*place, "policy"), f"the {policy} policy needs a `{required}` method, and {algo} has none"
-        )
+    parts = {LEARNER: code} | ({} if policy == OWN_ACTOR else {policy: Code.builtin(POLICIES[policy])})
+    if lack := _lack(code, algo, parts.get(policy)):
+        raise FieldError((*place, "policy"), f"the {policy} policy needs {lack}")
     if unknown := set(code.learner.needs) - {"world", "simulator"}:
         raise FieldError((*place, "algo"), describe_unknown("need", min(unknown), ["world", "simulator"]))
-    parts = {LEARNER: code} | ({} if policy == OWN_ACTOR else {policy: Code.builtin(POLICIES[policy])})
-    if any("world" in part.learner.needs for part in parts.values()):
-        parts["world"] = Code.builtin(WORLD)
+    needs = {need for part in parts.values() for need in part.learner.needs} - {algo}
+    parts |= {name: Code.builtin(module) for name, module in MODELS.items() if name in needs}
     return Method(entry.name, algo, policy, parts)
+
+
+def _default_policy(code: Code, tasks: Sequence[TaskEntry]) -> str:
+    if code.module == MODELS["diffuser"]:
+        return "unguided"
+    is_online = "simulator" in code.learner.needs or {bool(task.env) for task in tasks} == {True}
+    if not code.gives("distance") or (is_online and code.gives("act")):
+        return OWN_ACTOR
+    return "greedy" if {task.dataset for task in tasks} == {car.DATASET_ID} else "rollout"
+
+
+def _lack(code: Code, algo: str, policy: Code | None) -> str | None:
+    """What the policy needs of the learner, and does not find."""
+    if policy and "critic" not in policy.learner.needs:
+        return None if algo == "diffuser" else "`algo: diffuser`, since it has no use for a critic"
+    required = "distance" if policy else "act"
+    return None if code.gives(required) else f"a `{required}` method, and {algo} has none"
 
 
 def flatten(params: dict[str, Any], place: Place) -> Settings:
     """`{rollout: {steps: 5}}` and `{rollout.steps: 5}` are the same setting."""
     settings: Settings = {}
     for key, value in params.items():
-        if key in (*POLICIES, "world") and isinstance(value, dict):
+        if key in (*POLICIES, *MODELS) and isinstance(value, dict):
             found = {f"{key}.{inner}": (item, (*place, key, inner)) for inner, item in value.items()}
         else:
             found = {key: (value, (*place, key))}

@@ -12,7 +12,7 @@ from gcbench.results.folder import Manifest, MazeSource, ResultsFolder, Row
 from gcbench.runner.jobs import Evaluation, Job, Stage
 from gcbench.runner.methods import LEARNER, Method, Settings, flatten, resolve_method
 from gcbench.runner.problems import TaskPlan, resolve_task
-from gcbench.runner.references import has_row
+from gcbench.runner.references import NOTES, has_row
 from gcbench.runner.suite import MAX_EPISODES, Suite, select
 from gcbench.runner.yaml_file import FieldError
 from gcbench.tasks.problem import Problem, Split
@@ -103,7 +103,8 @@ def check_suite(suite: Suite, choices: Choices) -> list[Pairing]:
         if (cells := columns * len(choices.trials or chosen_methods) * seeds) > MAX_CELLS:
             raise InputError(f"the suite has {cells:,} cells, and the limit is {MAX_CELLS:,}; split it up")
         methods = {
-            i: resolve_method(entry, ("methods", i), suite.folder) for i, entry in chosen_methods.items()
+            i: resolve_method(entry, ("methods", i), suite.folder, suite.tasks)
+            for i, entry in chosen_methods.items()
         }
         defaults, commanded = flatten(suite.header.params, ("params",)), flatten(choices.params, ("--set",))
         _require_takers(commanded, methods.values())
@@ -163,11 +164,7 @@ def acting_stage(
 
     def stage(part: str) -> Stage:
         code = method.parts[part]
-        parts = {
-            need: stage(LEARNER if need == "critic" else need)
-            for need in code.learner.needs
-            if need != "simulator"
-        }
+        parts = {need: stage(method.part_for(need)) for need in code.learner.needs if need != "simulator"}
         return Stage(
             f"{task} / {method.label(part)} / seed {seed}",
             problem,
@@ -190,12 +187,13 @@ def _evaluations(
         )
     stage = acting_stage(method, configs, problem, seed, task.name) if method.parts else None
     notes = [note for part, code in method.parts.items() for note in code.learner.notes(configs[part])]
+    notes += NOTES.get(method.algo, [])
     for name in task.protocols:
         if has_row(method.algo, configs[LEARNER], name):
             protocol = problem.protocol(name, pairing.episodes, split)
             yield Evaluation(
                 suite, task.name, method.name, seed, problem, protocol, method.algo, method.policy,
-                pairing.params(), method.regime, notes + problem.notes(protocol), stage,
+                pairing.params(), task.regime(method), notes + problem.notes(protocol), stage,
             )  # fmt: skip
 
 
@@ -216,7 +214,7 @@ def _every_method(suite: Suite, chosen: dict[int, Method]) -> Iterator[Method]:
     yield from chosen.values()
     for i, entry in enumerate(suite.methods):
         if i not in chosen:
-            yield resolve_method(entry, ("methods", i), suite.folder)
+            yield resolve_method(entry, ("methods", i), suite.folder, suite.tasks)
 
 
 def _require_takers(settings: Settings, methods: Iterable[Method]) -> None:

@@ -6,13 +6,19 @@ from pathlib import Path
 from gcbench.data.datasets import open_dataset
 from gcbench.data.store import dataset_folder
 from gcbench.errors import InputError, describe_unknown
-from gcbench.results.records import SUCCESS_PROTOCOL
-from gcbench.runner.catalog import OWN_ACTOR
-from gcbench.runner.environments import find_environment
+from gcbench.results.records import SUCCESS_PROTOCOL, Regime
+from gcbench.runner.catalog import OWN_ACTOR, POLICIES
+from gcbench.runner.environments import find_collection, find_environment
 from gcbench.runner.methods import Method
+from gcbench.runner.references import CAR_REFERENCES
 from gcbench.runner.suite import Suite, TaskEntry
 from gcbench.runner.yaml_file import FieldError, Place, validate
+from gcbench.tasks.car import dataset as car
+from gcbench.tasks.car.problem import PROTOCOLS as CAR_PROTOCOLS
+from gcbench.tasks.car.problem import CarProblem
+from gcbench.tasks.collection import Collection
 from gcbench.tasks.environment import Environment
+from gcbench.tasks.fetch_images import FetchImages
 from gcbench.tasks.gym import GymProblem
 from gcbench.tasks.maze.environment import PointMaze
 from gcbench.tasks.maze.expert import Recipe
@@ -32,6 +38,7 @@ class TaskPlan:
     maze: Maze | None
     horizon: int | None
     protocols: list[str]
+    collection: Collection | None = None
 
     @property
     def published_id(self) -> str | None:
@@ -39,20 +46,38 @@ class TaskPlan:
 
     def refusal(self, method: Method) -> str | None:
         """Why the method cannot run here, if it cannot."""
-        if method.algo == "random":
+        if isinstance(self.data, Environment) and method.parts:
+            return self._refusal_without_data(method)
+        is_car, has_maze = self.data == car.DATASET_ID, self.maze and not isinstance(self.data, Environment)
+        if method.algo == "random" or (is_car and method.algo in CAR_REFERENCES):
             return None
-        if not isinstance(self.data, Environment):
-            can_run = self.maze or method.regime == "offline"
-            return None if can_run else f"{method.name} needs a maze, and {self.name} is not one"
-        if method.regime != "online" or method.policy != OWN_ACTOR or "world" in method.parts:
-            return f"{method.name} needs a dataset, and {self.name} has only a simulator"
+        if method.algo == "dataset-oracle" or (method.policy == "greedy" and not is_car):
+            return f"{method.name} needs discrete actions, as MountainCar has and {self.name} has not"
+        if (method.regime != "offline" or method.policy == "controller") and not has_maze:
+            return f"{method.name} needs a maze with its dataset, and {self.name} is not one"
+        if is_car and method.policy not in (OWN_ACTOR, "greedy"):
+            return f"{self.name}'s actions are discrete: give {method.name} the greedy policy or its actor"
         return None
+
+    def _refusal_without_data(self, method: Method) -> str | None:
+        lack = f"{method.name} needs a dataset, and {self.name} has only a simulator"
+        if len(method.parts) > 1:
+            return lack + "; there it can only act with `policy: actor`" * (method.policy in POLICIES)
+        if method.regime == "offline" and not self.collection:
+            return f"{lack}; give the task a budget, as in `collect: {{steps: 1e5}}`"
+        if method.regime == "online" and isinstance(self.data, FetchImages):
+            return f"{method.name} cannot learn from images"
+        return None
+
+    def regime(self, method: Method) -> Regime:
+        return "online" if self.collection and method.parts else method.regime
 
     def describe(self) -> str:
         if isinstance(self.data, Environment):
             rows = getattr(self.data, "rows", None)
             starts, goals = ([row + 1 for row in each] for each in rows or ((), ()))
             details = [f"maze {self.maze}"] * bool(self.maze) + [f"rows {starts} to {goals}"] * bool(rows)
+            details += [f"collecting {self.collection}"] * bool(self.collection)
             return ", ".join([self.data.name, *details, f"horizon {self.horizon or self.data.horizon}"])
         data = f"generated ({self.data})" if isinstance(self.data, Recipe) else self.data
         horizon = self.horizon or (horizon_of(self.maze) if self.maze else "the dataset's")
@@ -60,7 +85,9 @@ class TaskPlan:
 
     def open(self, mode: Mode, dry_run: bool = False) -> Problem:
         if isinstance(self.data, Environment):
-            return SimulatedProblem(self.data, self.horizon or self.data.horizon)
+            return SimulatedProblem(self.data, self.horizon or self.data.horizon, self.collection)
+        if self.data == car.DATASET_ID:
+            return CarProblem(fetch(car.DATASET_ID, mode, dry_run), self.horizon or car.HORIZON)
         if self.maze is None:
             return GymProblem.of(fetch(str(self.data), mode, dry_run), self.horizon)
         horizon = self.horizon or horizon_of(self.maze)
@@ -83,9 +110,15 @@ def resolve_task(entry: TaskEntry, place: Place, suite: Suite) -> TaskPlan:
         raise FieldError((*place, "maze"), str(error)) from None
     if entry.env != PointMaze.name and (entry.start_rows or entry.goal_rows):
         raise FieldError(place, f"start_rows and goal_rows are for `env: {PointMaze.name}`")
+    if not entry.env and (entry.images or entry.collect):
+        raise FieldError(place, "images and collect are for a task with an `env`")
     data = find_environment(entry, place, maze) if entry.env else _find_data(entry, place, suite.folder, maze)
 
     known = [SUCCESS_PROTOCOL] if entry.env else list(PLACEMENTS) if maze else ["minari"]
+    if data == car.DATASET_ID:
+        if maze:
+            raise FieldError((*place, "maze"), "MountainCar takes no maze")
+        known = list(CAR_PROTOCOLS)
     defaults = _default_protocols(maze) if maze and not entry.env else known
     protocols = entry.protocols or suite.header.protocols or defaults
     where = (*place, "protocols") if entry.protocols else ("protocols",)
@@ -94,7 +127,8 @@ def resolve_task(entry: TaskEntry, place: Place, suite: Suite) -> TaskPlan:
             raise FieldError(where, describe_unknown(f"protocol for {entry.name}", protocol, known))
         if maze and not entry.env and PLACEMENTS[protocol].single_goal and maze.goal_cell is None:
             raise FieldError(where, f"{protocol} needs a 'G' in the maze of {entry.name}")
-    return TaskPlan(entry.name, data, maze, entry.horizon, list(dict.fromkeys(protocols)))
+    collection = find_collection(entry, place, data) if isinstance(data, Environment) else None
+    return TaskPlan(entry.name, data, maze, entry.horizon, list(dict.fromkeys(protocols)), collection)
 
 
 def _find_maze(text: str | None, datasets_own: str | None) -> Maze | None:

@@ -2,8 +2,11 @@
 
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 
+from gcbench.api import Settings
+from gcbench.runner.acting import as_policy
+from gcbench.runner.true_mppi import TrueMPPI, TrueMPPIConfig
 from gcbench.tasks.maze.expert import Expert
 from gcbench.tasks.maze.oracle import Oracle, Resolution
 from gcbench.tasks.maze.problem import MazeProblem
@@ -12,19 +15,33 @@ from gcbench.tasks.problem import Problem
 from gcbench.tasks.rollouts import MakePolicy, random_policy
 
 
-class NoConfig(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-
 class OracleConfig(Resolution):
     multi_goal: bool = False  # also score multi-goal protocols, at one solve per free cell
 
 
-REFERENCES: dict[str, type[BaseModel]] = {"random": NoConfig, "expert": NoConfig, "oracle": OracleConfig}
+REFERENCES: dict[str, type[BaseModel]] = {
+    "random": Settings,
+    "expert": Settings,
+    "oracle": OracleConfig,
+    "dataset-oracle": Settings,
+    "mppi-true": TrueMPPIConfig,
+}
+NOTES = {
+    "mppi-true": ["Plans in the true simulator, on the task's reward."],
+    "dataset-oracle": [
+        "Shortest paths over the dataset's transitions alone; random actions where they lead nowhere."
+    ],
+}
+CAR_REFERENCES = ("random", "oracle", "dataset-oracle")
 
 
 def has_row(algo: str, config: Any, protocol: str) -> bool:
-    return algo != "oracle" or config.multi_goal or PLACEMENTS[protocol].single_goal
+    return (
+        algo != "oracle"
+        or config.multi_goal
+        or protocol not in PLACEMENTS
+        or PLACEMENTS[protocol].single_goal
+    )
 
 
 def reference_policy(algo: str, config: Any, problem: Problem, protocol: str) -> MakePolicy:
@@ -33,5 +50,7 @@ def reference_policy(algo: str, config: Any, problem: Problem, protocol: str) ->
     assert isinstance(problem, MazeProblem)
     if algo == "expert":
         return lambda: Expert(problem.maze)
+    if algo == "mppi-true":
+        return lambda: as_policy(TrueMPPI(config, problem.maze, PLACEMENTS[protocol].radius))
     resolution = Resolution(nodes_per_cell=config.nodes_per_cell, velocities=config.velocities)
     return lambda: Oracle(problem.maze, PLACEMENTS[protocol], resolution)

@@ -2,32 +2,21 @@
 
 from functools import lru_cache
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from gcbench.api import Learner
 from gcbench.results.records import ProtocolSpec
+from gcbench.runner.acting import as_policy
 from gcbench.runner.references import reference_policy
+from gcbench.tasks.car.problem import CarProblem
 from gcbench.tasks.problem import Problem
-from gcbench.tasks.rollouts import Floats, Policy, Rollouts
+from gcbench.tasks.rollouts import Scored
 
 CURVE_EPISODES = 100
 
 
-def as_policy(learner: Learner) -> Policy:
-    @torch.inference_mode()
-    def act(states: Floats, goals: Floats) -> NDArray[np.floating]:
-        actions = learner.act(torch.as_tensor(states).float(), torch.as_tensor(goals).float())
-        if actions.shape != (expected := (len(states), learner.task.action_size)):
-            raise ValueError(f"act gave shape {tuple(actions.shape)}, not {expected}")
-        return actions.numpy()
-
-    return act
-
-
-def score_learner(learner: Learner, problem: Problem, protocol: ProtocolSpec, final: bool) -> Rollouts:
+def score_learner(learner: Learner, problem: Problem, protocol: ProtocolSpec, final: bool) -> Scored:
     if not final:
         protocol = protocol.model_copy(update={"episodes": min(protocol.episodes, CURVE_EPISODES)})
     torch.manual_seed(0)  # for a policy that samples
@@ -35,5 +24,7 @@ def score_learner(learner: Learner, problem: Problem, protocol: ProtocolSpec, fi
 
 
 @lru_cache(maxsize=32)  # every seed's row is the same
-def score_reference(algo: str, config: BaseModel, problem: Problem, protocol: ProtocolSpec) -> Rollouts:
+def score_reference(algo: str, config: BaseModel, problem: Problem, protocol: ProtocolSpec) -> Scored:
+    if isinstance(problem, CarProblem):
+        return problem.roll_out_reference(algo, protocol)
     return problem.roll_out(reference_policy(algo, config, problem, protocol.name), protocol)

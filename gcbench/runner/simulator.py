@@ -14,7 +14,7 @@ class TrueSimulator:
         self.radius, self.hold = environment.radius, environment.hold
         self._steps = 0
 
-    def reset(self, goals: int, repeats: int, data: Sampler) -> tuple[Tensor, Tensor]:
+    def reset(self, goals: int, repeats: int, data: Sampler | None = None) -> tuple[Tensor, Tensor]:
         seed = int(torch.randint(2**32, 2**62, ()))  # apart from the seeds of scored episodes
         return self.begin(seed, range(goals), repeats)
 

@@ -8,13 +8,16 @@ from typing import Any
 import torch
 from pydantic import BaseModel
 
+from gcbench.algos.pixels import FromPixels
 from gcbench.api import Learner, Sampler, Task
+from gcbench.policies.planner import Untrained
 from gcbench.results.checkpoints import StageFolder, StageSummary
 from gcbench.results.folder import ResultsFolder
 from gcbench.runner import devices
 from gcbench.runner.catalog import Code
+from gcbench.runner.experience import Collected, Experience, Fixed
 from gcbench.runner.jobs import Stage
-from gcbench.runner.loop import Observer, load_tensors, seed_torch, train
+from gcbench.runner.loop import Observer, keep_untrained, load_tensors, seed_torch, train
 from gcbench.runner.simulator import TrueSimulator
 from gcbench.tasks.problem import Problem
 from gcbench.tasks.simulated import SimulatedProblem
@@ -35,34 +38,46 @@ def run_stage(stage: Stage, folder: ResultsFolder, device: devices.Device, obser
     environment = stage.problem.environment if stage.is_online else None
     simulator = TrueSimulator(environment, stage.problem.horizon) if environment else None
     parts = {name: load_stage(part, folder) for name, part in stage.parts.items()}
-    learner = build(stage, **parts, **({"simulator": simulator} if simulator else {}))
-
-    chosen = devices.choose(device, learner)
-    for module in (learner, *parts.values()):
-        module.to(chosen)
-        module.task.move_to(chosen)
-    if simulator:
-        simulator.device = chosen
+    learner = build(stage, simulator, **parts)
     files = StageFolder(folder.stage_path(stage.id))
-    snapshots = train(
-        learner,
-        sampler_of(stage.problem, chosen),
-        devices.accelerate(learner, chosen),
-        (stage.seed, type(learner).__name__),
-        files,
-        simulator.take_steps if simulator else lambda: 0,
-        observe,
-    )
+    if isinstance(learner, Untrained):
+        snapshots = keep_untrained(learner, files)
+    else:
+        chosen = devices.choose(device, learner)
+        devices.move([learner, *parts.values()], chosen)
+        if simulator:
+            simulator.device = chosen
+        snapshots = train(
+            learner,
+            experience_of(stage, learner, simulator, chosen),
+            devices.accelerate(learner, chosen),
+            (stage.seed, stage.code.learner.__name__),
+            files,
+            simulator.take_steps if simulator else lambda: 0,
+            observe,
+        )
     files.finish(
         StageSummary(snapshots=snapshots, learner=_blueprint(stage, simulator).model_dump(mode="json"))
     )
 
 
-def build(stage: Stage, **parts: Any) -> Learner:
-    learner = stage.code.learner
+def build(stage: Stage, simulator: TrueSimulator | None = None, **parts: Any) -> Learner:
     task = replace(task_of(stage.problem))
-    seed_torch(stage.seed, learner.__name__)
-    return learner(task, stage.code.config(**stage.config), **parts)
+    seed_torch(stage.seed, stage.code.learner.__name__)
+    return _construct(stage.code, task, stage.config, parts | {"simulator": simulator})
+
+
+def experience_of(stage: Stage, learner: Learner, simulator: TrueSimulator | None, device: str) -> Experience:
+    problem = stage.problem
+    if isinstance(problem, SimulatedProblem) and problem.collection and simulator and not learner.needs:
+        return Collected(learner, simulator, problem.collection).to(device)
+    return Fixed(sampler_of(problem, device))
+
+
+def _construct(code: Code, task: Task, config: dict[str, Any], parts: dict[str, Any]) -> Learner:
+    if task.image_side:
+        return FromPixels(task, code.config(**config), code.learner)
+    return code.learner(task, code.config(**config), **{need: parts[need] for need in code.learner.needs})
 
 
 def load_stage(stage: Stage, folder: ResultsFolder) -> Learner:
@@ -78,7 +93,7 @@ def load_trained(folder: ResultsFolder, stage_id: str, codes: dict[str, Code]) -
         {"simulator": SimpleNamespace(**blueprint.simulator)} if blueprint.simulator else {}
     )
     parts |= {name: load_trained(folder, part, codes) for name, part in blueprint.parts.items()}
-    learner = code.learner(_task_from(**blueprint.task), code.config(**blueprint.config), **parts)
+    learner = _construct(code, _task_from(**blueprint.task), blueprint.config, parts)
     learner.load_state_dict(load_tensors(files.weights_path(summary.snapshots[-1].cost)))
     return learner.requires_grad_(False).eval()
 
@@ -92,11 +107,11 @@ def sampler_of(problem: Problem, device: str) -> Sampler:
 def task_of(problem: Problem) -> Task:
     if isinstance(problem, SimulatedProblem):
         return _task_from(**vars(problem.environment.spaces))
-    return Task.of(sampler_of(problem, "cpu"))
+    return Task.of(sampler_of(problem, "cpu"), problem.discrete_actions)
 
 
 def _task_from(state_mean: list[float], state_std: list[float], **fields: Any) -> Task:
-    return Task(torch.tensor(state_mean), torch.tensor(state_std), **fields)
+    return Task(torch.tensor(state_mean).float(), torch.tensor(state_std).float(), **fields)
 
 
 def _blueprint(stage: Stage, simulator: TrueSimulator | None) -> Blueprint:

@@ -74,6 +74,8 @@ class TaskEntry(Entry):
     name: Name
     dataset: Name | None = None
     env: Name | None = None  # a simulator, in place of data
+    images: bool = False  # see the simulator through a camera
+    collect: Params = Field(default_factory=dict)  # lets methods that need data gather it in the simulator
     maze: str | None = None
     start_rows: Rows | None = None
     goal_rows: Rows | None = None

@@ -7,7 +7,7 @@ import numpy as np
 
 from gcbench.api import Learner, Sampler, Task
 from gcbench.data.walks import Walks
-from gcbench.runner.methods import LEARNER, Method
+from gcbench.runner.methods import Method
 from gcbench.runner.simulator import TrueSimulator
 from gcbench.tasks.maze.environment import PointMaze
 from gcbench.tasks.maze.episodes import VELOCITY_COLUMNS
@@ -23,7 +23,14 @@ def toy_data() -> Sampler:
     recording = collect(MAZE, Recipe(steps=STEPS))
     last = np.full(STEPS, STEPS - 1)
     return Sampler.of(
-        Walks(recording.observations.astype(np.float32), recording.actions, last, 2, VELOCITY_COLUMNS)
+        Walks(
+            recording.observations.astype(np.float32),
+            recording.actions,
+            last,
+            2,
+            VELOCITY_COLUMNS,
+            read_pursued=lambda: recording.goals.astype(np.float32),
+        )
     )
 
 
@@ -38,6 +45,6 @@ def toy_learner(method: Method, configs: dict[str, Any], part: str) -> Learner:
         if need == "simulator":
             needs[need] = toy_simulator()
         else:
-            stand_in = toy_learner(method, configs, LEARNER if need == "critic" else need)
+            stand_in = toy_learner(method, configs, method.part_for(need))
             needs[need] = stand_in.requires_grad_(False)
     return learner(Task.of(toy_data()), configs[part], **needs)

@@ -20,6 +20,18 @@ class Spaces:
     stride: float
     discrete_states: bool = False
     discrete_actions: bool = False
+    image_side: int = 0
+
+
+@dataclass(frozen=True)
+class Symmetry:
+    """An axis along which an episode can be mirrored and moved, and still be one that might have happened."""
+
+    middle: float
+    leeway: float  # how far it can be moved, either way
+    places: tuple[int, ...]  # a state's columns that are places on the axis
+    reversed: tuple[int, ...]  # those that change sign in a mirror
+    action: int  # the action's column that does
 
 
 class Environment(ABC):
@@ -37,6 +49,10 @@ class Environment(ABC):
     def map(self) -> Maze | None:
         """The ground that figures are drawn on."""
         return None
+
+    @property
+    def symmetries(self) -> list[Symmetry]:
+        return []
 
     @property
     @abstractmethod

@@ -8,13 +8,14 @@ from gcbench.data.datasets import Dataset
 from gcbench.data.walks import Walks
 from gcbench.results.records import DataSpec, ProtocolSpec
 from gcbench.tasks.environment import Environment
-from gcbench.tasks.rollouts import MakePolicy, Rollouts
+from gcbench.tasks.rollouts import MakePolicy, Scored
 
 Split = Literal["report", "tune"]
 
 
 class Problem(ABC):
     horizon: int
+    discrete_actions = False  # of its dataset, whose walks then hold them one-hot
 
     @property
     @abstractmethod
@@ -36,7 +37,7 @@ class Problem(ABC):
     def protocol(self, name: str, episodes: int, split: Split) -> ProtocolSpec: ...
 
     @abstractmethod
-    def roll_out(self, make_policy: MakePolicy, protocol: ProtocolSpec, final: bool = True) -> Rollouts:
+    def roll_out(self, make_policy: MakePolicy, protocol: ProtocolSpec, final: bool = True) -> Scored:
         """The protocol's episodes, the same for every policy. Those not `final` may take a faster road."""
 
     def notes(self, protocol: ProtocolSpec) -> list[str]:

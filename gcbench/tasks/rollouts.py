@@ -33,10 +33,15 @@ class Episodes(Protocol):
         """The last of `hold` steps under the same actions."""
 
 
+class Scored(Protocol):
+    @property
+    def outcomes(self) -> Outcomes: ...
+
+
 @dataclass(frozen=True)
 class Rollouts:
     goals: Floats  # [episodes, goal], the first of each
-    paths: NDArray[np.float32]  # [episodes, steps + 1, goal]
+    paths: NDArray[np.float32]  # [episodes, steps + 1, 2]: the achieved goal's first coordinates, to draw
     returns: Floats  # [episodes]
     at_goal: NDArray[np.bool_]  # [episodes, steps]
 
@@ -57,15 +62,15 @@ class Rollouts:
 
 def roll_out(policy: Policy, episodes: Episodes, horizon: int) -> Rollouts:
     states, goals = episodes.reset()
-    count, goal_size = goals.shape
-    paths, at_goal = np.empty((horizon + 1, count, goal_size), np.float32), np.empty((horizon, count), bool)
-    first_goals, returns, paths[0] = goals, np.zeros(count), states[:, :goal_size]
+    count = len(goals)
+    paths, at_goal = np.empty((horizon + 1, count, 2), np.float32), np.empty((horizon, count), bool)
+    first_goals, returns, paths[0] = goals, np.zeros(count), states[:, :2]
     for t in range(horizon):
         actions = policy(states, goals)
         if not np.isfinite(actions).all():  # MuJoCo would carry on with them, silently
             raise FloatingPointError(f"the policy gave an action that is not a number, at step {t}")
         states, goals, rewards, at_goal[t] = episodes.step(actions)
-        paths[t + 1] = states[:, :goal_size]
+        paths[t + 1] = states[:, :2]
         returns += rewards
     return Rollouts(first_goals, paths.swapaxes(0, 1), returns, at_goal.T)
 

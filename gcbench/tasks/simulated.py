@@ -7,6 +7,7 @@ import numpy as np
 from gcbench.data.walks import Walks
 from gcbench.results.ids import digest
 from gcbench.results.records import SUCCESS_PROTOCOL, DataSpec, ProtocolSpec
+from gcbench.tasks.collection import Collection
 from gcbench.tasks.environment import Environment
 from gcbench.tasks.problem import Problem, Split
 from gcbench.tasks.rollouts import EPISODE_SEEDS, MakePolicy, Rollouts, roll_out
@@ -16,6 +17,7 @@ from gcbench.tasks.rollouts import EPISODE_SEEDS, MakePolicy, Rollouts, roll_out
 class SimulatedProblem(Problem):
     world: Environment
     horizon: int
+    collection: Collection | None = None  # for methods that do not drive the simulator themselves
 
     @property
     def environment(self) -> Environment:
@@ -23,7 +25,8 @@ class SimulatedProblem(Problem):
 
     @property
     def data(self) -> DataSpec:
-        return DataSpec(source="none", name=self.world.name, digest=digest(repr(self.world)))
+        budget = [self.collection.model_dump()] if self.collection else []
+        return DataSpec(source="none", name=self.world.name, digest=digest(repr(self.world), *budget))
 
     def walks(self) -> Walks:
         spaces = self.world.spaces

@@ -1,6 +1,7 @@
 """Where a task's data comes from: the hub, or the published recipe run again here."""
 
 import sys
+from collections.abc import Callable
 from typing import Literal
 
 from gcbench.data.datasets import Dataset, open_dataset
@@ -11,6 +12,7 @@ from gcbench.errors import InputError
 from gcbench.results.folder import MazeSource
 from gcbench.results.ids import digest
 from gcbench.results.records import DataSpec
+from gcbench.tasks.car import dataset as car
 from gcbench.tasks.maze.episodes import ENV_ID, gymnasium_settings
 from gcbench.tasks.maze.expert import RECIPE_VERSION, Recipe, collect
 from gcbench.tasks.maze.layout import Maze
@@ -23,13 +25,16 @@ SOURCE_OF: dict[Mode, MazeSource | None] = {"auto": None, "download": "published
 
 def fetch(dataset_id: str, mode: Mode, dry_run: bool = False) -> Dataset:
     """Bring a dataset into the store, or a regenerated one in its stead, and open it."""
+    if dataset_id == car.DATASET_ID:  # no hub has it
+        return _generated(dataset_id, digest(dataset_id), car.collect, dry_run)
     if published := parse_dataset_id(dataset_id):
         if (SOURCE_OF[mode] or choose_source([dataset_id], dry_run)) == "generated":
             return generate(PUBLISHED_MAZES[published[0]].maze, Recipe(), published[1], dry_run)
     elif mode == "generate" and not is_stored(dataset_id):
         raise InputError(
             f"{dataset_id} is not in the Minari store, and only "
-            "D4RL/pointmaze/{open,umaze,medium,large}[-dense]-v2 can be generated"
+            "D4RL/pointmaze/{open,umaze,medium,large}[-dense]-v2 and "
+            f"{car.DATASET_ID} can be generated"
         )
     if dry_run and not is_stored(dataset_id):
         if not published:
@@ -65,6 +70,12 @@ def generate(maze: Maze, recipe: Recipe, dense: bool = False, dry_run: bool = Fa
         print(f"Generating {dataset_id}: {recipe.steps:,} steps", file=sys.stderr)
         return collect(maze, recipe, dense), _describe(maze, recipe, dense)
 
+    return _generated(dataset_id, recipe_digest, make, dry_run)
+
+
+def _generated(
+    dataset_id: str, recipe_digest: str, make: Callable[[], tuple[Recording, Description]], dry_run: bool
+) -> Dataset:
     if dry_run and not is_stored(dataset_id):
         return _unfetched(DataSpec(source="generated", name=dataset_id, digest=recipe_digest))
     ensure_generated(dataset_id, recipe_digest, make)

@@ -8,11 +8,11 @@ import torch
 from scipy.stats import spearmanr
 
 from gcbench.api import Task
+from gcbench.runner.acting import as_policy
 from gcbench.runner.catalog import ALGORITHMS
 from gcbench.runner.contract import check_contract
 from gcbench.runner.loop import seed_torch, train_round
 from gcbench.runner.methods import LEARNER, flatten, resolve_method
-from gcbench.runner.scoring import as_policy
 from gcbench.runner.suite import MethodEntry
 from gcbench.runner.toy import MAZE, toy_data, toy_learner, toy_simulator
 from gcbench.tasks.maze.episodes import KernelEpisodes
@@ -21,7 +21,12 @@ from gcbench.tasks.maze.protocols import PLACEMENTS
 from gcbench.tasks.rollouts import random_policy, roll_out
 
 CRITICS = ("qrl", "crl", "iql", "td3-her")
-ROWS = [(algo, "actor") for algo in ALGORITHMS] + [(algo, "rollout") for algo in CRITICS] + [("qrl", "awr")]
+ROWS = (
+    [(algo, "actor") for algo in ALGORITHMS if algo != "diffuser"]
+    + [(algo, "rollout") for algo in CRITICS]
+    + [("qrl", "awr")]
+)
+PLANNERS = [("qrl", "mppi"), ("qrl", "guided"), ("diffuser", "unguided"), ("diffuser", "controller")]
 SMALL = {"width": 32, "batch_size": 128, "lr": 1e-2, "frequencies": 8}
 ON_POLICY = {"steps": 200, "goals": 8, "horizon": 120, "updates": 8}
 
@@ -93,6 +98,9 @@ def test_a_critic_learns_how_far_away_goals_are(algo, params):
         ("td3-her", "actor", LEARNER, {}, 0.7),
         ("td3-her-online", "actor", LEARNER, {"steps": 600, "updates": 50, "discount": 0.97}, 0.7),
         ("gcbc", "actor", LEARNER, {}, 0.7),
+        ("qrl", "actor", LEARNER, {"extraction": "advantage", "temperature": 2, "actor_lr": 1e-2}, 0.6),
+        ("msg", "actor", LEARNER, {"critics": 2}, 0.6),
+        ("q-learning", "actor", LEARNER, {"span": 16, "head": "mrn"}, 0.6),
         ("fpg", "actor", LEARNER, ON_POLICY, 0.9),
         ("fpg", "actor", LEARNER, ON_POLICY | {"divergence": "rkl", "goal_distribution": "metric"}, 0.8),
         ("fpg", "actor", LEARNER, ON_POLICY | {"divergence": "js", "goal_distribution": "dirac"}, 0.8),
@@ -109,17 +117,51 @@ def test_a_policy_learns_to_reach_goals(algo, policy, part, params, success):
     assert play(random_policy(2)()).success < 0.2
 
 
-@pytest.mark.parametrize(("algo", "policy"), ROWS)
+def planner(algo, policy):
+    method, configs = resolve(algo, policy)
+    suppliers = {
+        "world": lambda: trained("qrl", "rollout", "world"),
+        "critic": lambda: trained(algo, "rollout"),
+        "diffuser": lambda: trained("diffuser", "unguided", width=96, steps=1200, waypoints=6, reach=80),
+    }
+    learner = method.parts[policy].learner
+    needs = {need: suppliers[need]() for need in learner.needs}
+    seed_torch(0)
+    return learner(Task.of(toy_data()), configs[policy], **needs)
+
+
+@pytest.mark.parametrize(("algo", "policy"), PLANNERS)
+def test_a_planner_reaches_goals(algo, policy):
+    assert play(as_policy(planner(algo, policy))).success >= (0.5 if policy == "unguided" else 0.85)
+
+
+def test_guidance_earns_more_than_plain_sampling():
+    guided, plain = (play(as_policy(planner(*row))).mean_return for row in PLANNERS[1:3])
+    assert guided > 1.2 * plain
+
+
+@pytest.mark.parametrize(("algo", "policy"), PLANNERS)
+def test_a_plan_does_not_depend_on_the_other_episodes(algo, policy):
+    states, goals = PLACEMENTS["multi-goal"].draw(MAZE, 6, 5)
+
+    def paths(chosen):
+        episodes = KernelEpisodes(MAZE, states[chosen], goals[chosen], 0.45)
+        return roll_out(as_policy(planner(algo, policy)), episodes, 20).paths
+
+    assert paths([4, 1]) == pytest.approx(paths(slice(None))[[4, 1]], abs=1e-3)
+
+
+@pytest.mark.parametrize(("algo", "policy"), ROWS + PLANNERS)
 def test_built_ins_keep_the_contract(algo, policy):
     method, configs = resolve(algo, policy)
     assert check_contract(method, configs) is None
 
 
-@pytest.mark.parametrize(("algo", "policy"), ROWS)
+@pytest.mark.parametrize(("algo", "policy"), [*ROWS, ("diffuser", "unguided")])
 def test_losses_stay_on_their_device(algo, policy):
     """On the meta device, reading a value or mixing in a CPU tensor is an error, as it is in a CUDA graph."""
     method, configs = resolve(algo, policy)
-    learner = toy_learner(method, configs, method.acting_part)
+    learner = toy_learner(method, configs, LEARNER if algo == "diffuser" else method.acting_part)
     batches = learner.draw(toy_data(), (1, learner.config.batch_size))
     for module in (
         learner,

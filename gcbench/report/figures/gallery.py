@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from io import BytesIO
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import BinaryIO
 
@@ -20,6 +20,7 @@ from gcbench.report.figures.profiles import draw_profiles
 from gcbench.report.figures.scores import draw_scores
 from gcbench.report.figures.signals import draw_signals
 from gcbench.report.figures.style import RC, Palette, make_palette, notice
+from gcbench.report.figures.value_grids import draw_value_grids
 from gcbench.report.options import ImageFormat, Kind
 from gcbench.report.scoreboard import score
 from gcbench.results.atomic import atomic_file
@@ -101,7 +102,8 @@ def _figures(kind: Kind, comparisons: Sequence[Comparison], palette: Palette) ->
         case Kind.PROFILES:
             drawn = [(kind, draw_profiles(score(comparisons), palette))]
         case Kind.VALUES:
-            drawn = ((name, draw_values(scene)) for name, scene in _named_scenes(kind, comparisons))
+            mazes = ((name, draw_values(scene)) for name, scene in _named_scenes(kind, comparisons))
+            drawn = chain(mazes, _named_value_grids(comparisons))
         case Kind.TRAJECTORIES:
             drawn = ((name, draw_trajectories(s, palette)) for name, s in _named_scenes(kind, comparisons))
         case Kind.COVERAGE:
@@ -123,11 +125,23 @@ def _named_scenes(kind: Kind, comparisons: Sequence[Comparison]) -> Iterator[tup
             if (dataset := (*labels, scene.shots[0].record.data.digest)) in datasets:
                 continue
             datasets.add(dataset)
-        stem = "-".join(re.sub(r"[^\w-]+", "_", label, flags=re.ASCII)[:50] for label in labels)
-        candidates = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
-        name = next(name for name in candidates if name.lower() not in names)
-        names.add(name.lower())
-        yield name, scene
+        yield _new_name(labels, names), scene
+
+
+def _named_value_grids(comparisons: Sequence[Comparison]) -> Iterator[tuple[str, Figure | None]]:
+    names: set[str] = set()
+    for comparison in comparisons:
+        for task in (task for task, setting in comparison.settings.items() if not setting.maze):
+            name = _new_name([Kind.VALUES, comparison.suite, task, comparison.protocol], names)
+            yield name, draw_value_grids(comparison, task)
+
+
+def _new_name(labels: list[str], taken: set[str]) -> str:
+    stem = "-".join(re.sub(r"[^\w-]+", "_", label, flags=re.ASCII)[:50] for label in labels)
+    candidates = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+    name = next(name for name in candidates if name.lower() not in taken)
+    taken.add(name.lower())
+    return name
 
 
 def _write(figure: Figure, file: BinaryIO, format: str, dpi: int) -> None:

@@ -4,8 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import ceil
 from textwrap import fill
-from zipfile import BadZipFile
-from zlib import error as ZlibError
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -15,10 +13,9 @@ from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 from numpy.typing import ArrayLike, NDArray
 
-from gcbench.errors import InputError
 from gcbench.report.comparison import Comparison, Method
 from gcbench.report.figures.style import PAGE_WIDTH, label_of, panels, rows_for
-from gcbench.report.runs import Run
+from gcbench.report.figures.traces import first_traced
 from gcbench.report.table import printable
 from gcbench.results.records import Record
 from gcbench.results.traces import Trace
@@ -80,11 +77,13 @@ class Scene:
 
 
 def scenes_of(comparisons: Sequence[Comparison]) -> Iterator[Scene]:
-    """Every maze task that has traces. Each method shows its lowest seed, never its best."""
+    """Every maze task that has traces."""
     for comparison in comparisons:
         for task, setting in comparison.settings.items():
-            shots = [shot for method in comparison.methods if (shot := _first_shot(method, task))]
-            if setting.maze and shots:
+            found = [
+                (method, first_traced(method, task, Trace)) for method in comparison.methods if setting.maze
+            ]
+            if setting.maze and (shots := [Shot(method, *each) for method, each in found if each]):
                 walls = np.array([list(row) for row in setting.maze.split("/")]) == "#"
                 yield Scene(comparison, task, walls, shots)
 
@@ -93,17 +92,3 @@ def mark_goals(axes: Axes, goals: NDArray[np.floating]) -> None:
     axes.plot(
         *goals.T, "*", color="white", markeredgecolor="black", markeredgewidth=0.5, markersize=7, zorder=4
     )
-
-
-def _first_shot(method: Method, task: str) -> Shot | None:
-    for run in method.samples[task].runs if task in method.samples else []:
-        if run.record and run.trace_path.exists():
-            return Shot(method, run.record, _load(run))
-    return None
-
-
-def _load(run: Run) -> Trace:
-    try:
-        return Trace.load(run.trace_path)
-    except (BadZipFile, ZlibError, EOFError, TypeError, ValueError):
-        raise InputError(f"{run.trace_path} is damaged; delete it to draw the figures without it") from None

@@ -1,0 +1,1 @@
+"""MountainCar on a grid, where the true distances are known."""

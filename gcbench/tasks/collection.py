@@ -1,0 +1,15 @@
+"""How a method that learns from a dataset gathers its own, in a task that has only a simulator."""
+
+from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
+
+from gcbench.api import Settings, Share
+
+
+class Collection(Settings):
+    steps: PositiveInt  # of the simulator, in all; they are spread evenly over the method's updates
+    random_steps: NonNegativeInt = 10_000  # the first of them, under random actions
+    horizon: PositiveInt | None = None  # of these episodes; by default that of the scored ones
+    noise: NonNegativeFloat = 0.3  # the deviation of the noise on every later action
+    random_share: Share = 0  # of later actions: those that are random
+    augment: bool = False  # replay episodes mirrored and moved, by the environment's symmetries
+    still_share: Share = 1  # of steps after which nothing moves: those learned from
