@@ -86,7 +86,7 @@ class Task:
 
     def jitter(self, x: Tensor, strides: float, deviations: float = 0.0) -> Tensor:
         """States or goals plus Gaussian noise: `strides` in goal space, `deviations` in other coordinates."""
-        if not strides and not deviations:
+        if not x.is_floating_point():  # pictures
             return x
         scale = deviations * self.state_std[: x.shape[-1]]
         scale[: self.goal_size] = strides * self.stride

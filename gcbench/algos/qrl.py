@@ -15,13 +15,12 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 from torch import Tensor, nn
 from torch.nn.functional import softplus
 
+from gcbench.algos.weighted_cloning import weighted_cloning
 from gcbench.api import Batch, Discount, Learner, Losses, Sampler, Shape, Share, Task
 from gcbench.nets.actor import actor_for, cheapest_choice
 from gcbench.nets.features import Features
 from gcbench.nets.mlp import MLP, NetworkConfig, without_training
 from gcbench.nets.quasimetrics import IQE, MRN, Euclidean, IQEComponents
-
-MOST_LOG_WEIGHT = 3.0
 
 
 class QRLConfig(NetworkConfig):
@@ -68,6 +67,8 @@ class QRLConfig(NetworkConfig):
     def _components_fit(self) -> "QRLConfig":
         if self.head in ("landmarks", "iqe") and self.head_size % self.component_size:
             raise ValueError(f"component_size {self.component_size} does not divide {self.head_size}")
+        if self.leak and self.head != "landmarks":
+            raise ValueError("only the landmarks head has a leak")
         return self
 
 
@@ -136,7 +137,12 @@ class QRL(Learner):
 
     @classmethod
     def notes(cls, config: Any) -> list[str]:
-        return ["Its head is gcbench's landmark variant of IQE."] if config.head == "landmarks" else []
+        notes = ["Its head is gcbench's landmark variant of IQE."] if config.head == "landmarks" else []
+        if config.actor and config.extraction == "advantage":
+            notes.append(
+                "Its actor is fitted by advantage-weighted cloning, not through the paper's latent model."
+            )
+        return notes
 
     def learning_rates(self) -> dict[str, float]:
         return {"raw_multipliers": self.config.multiplier_lr, "actor": self.config.actor_lr}
@@ -165,9 +171,12 @@ class QRL(Learner):
         losses = {name: sum((other[name] for other in each[1:]), loss) for name, loss in each[0].items()}
         if not hasattr(self, "actor"):
             return losses
-        return losses | (self.actor_losses if hasattr(self, "models") else self.weighted_cloning)(
-            batch, latents
+        if self.config.extraction == "model":
+            return losses | self.actor_losses(batch, latents)
+        cloning = weighted_cloning(
+            self.actor, zip(self.critics, latents, strict=True), batch, self.config.temperature
         )
+        return losses | {"cloning": self.config.cloning_weight * cloning}
 
     def critic_losses(self, index: int, batch: Batch, latents: Tensor) -> Losses:
         config, critic = self.config, self.critics[index]
@@ -193,9 +202,8 @@ class QRL(Learner):
         if hasattr(self, "models"):
             predicted = self.models[index](now, batch["action"])
             both_ways = critic(torch.cat([predicted, later]), torch.cat([later, predicted]))
-            is_transition = (batch["steps"] == 1).repeat(2) / (
-                config.step_share + (1 - config.step_share) / config.span
-            )
+            one_step_share = config.step_share + (1 - config.step_share) / config.span
+            is_transition = (batch["steps"] == 1).repeat(2) / one_step_share
             losses["transition"] = config.transition_weight * (is_transition * both_ways.square()).mean()
         return losses
 
@@ -212,26 +220,6 @@ class QRL(Learner):
         return {
             "actor": torch.stack(distances).amax(dim=0).mean(),
             "cloning": -self.config.cloning_weight * self.actor.log_prob(to_future, batch["action"]).mean(),
-        }
-
-    def weighted_cloning(self, batch: Batch, latents: list[Tensor]) -> Losses:
-        """Copy the steps that brought a goal nearer. Half of the goals are future ones, and half random."""
-        state, half = batch["state"], len(batch["state"]) // 2
-        goal = torch.cat([batch["future_goal"][:half], self.task.achieved(batch["later_state"])[:-half]])
-        with torch.no_grad():
-            distances = []
-            for critic, encoded in zip(self.critics, latents, strict=True):
-                destination = critic.encode(state[:0], goal)
-                distances.append(critic(encoded[: 2 * len(state)], destination.repeat(2, 1)))
-            before, after = torch.stack(distances).amax(dim=0).chunk(2)
-            weight = (
-                (self.config.temperature * (before - after) / batch["steps"])
-                .clamp(max=MOST_LOG_WEIGHT)
-                .softmax(0)
-            )
-        return {
-            "cloning": self.config.cloning_weight
-            * (weight * (self.actor(state, goal) - batch["action"]).square().sum(dim=1)).sum()
         }
 
     def distance(self, state: Tensor, goal: Tensor) -> Tensor:

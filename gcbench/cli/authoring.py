@@ -45,9 +45,7 @@ def validate(suite: SuiteName) -> None:
             print(printable(f"{name}: keeps the learner contract"))
     print(printable(f"{loaded.name}: valid"))
     for pairing in {pairing.task.name: pairing for pairing in pairings}.values():
-        print(
-            printable(f"  task {pairing.task.name}: {pairing.task.describe()}, {pairing.episodes} episodes")
-        )
+        print(printable(f"  task {pairing.task.name}: {pairing.task.describe(pairing.episodes)}"))
     for pairing in {pairing.method.name: pairing for pairing in pairings}.values():
         method, changed = pairing.method, pairing.params(given_only=True)
         print(

@@ -33,6 +33,18 @@ SCORES = {
         "Diffuser + controller": (128.53, 119.97, 146.94),
     },
 }
+CAR_PROTOCOLS = ("hilltop", "nine-goals")
+CAR_SCORES = {
+    "QRL": (95.80, 85.98),
+    "QRL, symmetric distance": (96.22, 73.23),
+    "Q-learning + relabelling": (89.27, 22.06),
+    "Q-learning + quasimetric": (96.33, 85.53),
+    "Contrastive RL": (83.91, 53.75),
+    "Contrastive RL + quasimetric": (83.90, 72.28),
+    "Oracle on the dataset's transitions": (69.22, 75.89),
+}
+FETCH_TASKS = ("reach", "push", "slide", "reach-images", "push-images")
+FETCH_SUCCESS = {"QRL": (100, 94, 26, 100, 73), "Contrastive RL": (100, 50, 16, 100, 68)}
 FPG_STEPS = {
     "umaze": "7.5M",
     "medium": "10.7M",
@@ -53,10 +65,39 @@ FPG_SUCCESS = {
 
 def published_tables(comparisons: Sequence[Comparison]) -> list[Table]:
     protocols = {comparison.protocol for comparison in comparisons}
-    if protocols.isdisjoint(known := [*SCORES, SUCCESS_PROTOCOL]):
+    if protocols.isdisjoint(known := [*SCORES, *CAR_PROTOCOLS, SUCCESS_PROTOCOL]):
         raise InputError(f"--published has figures for {', '.join(known)}; these results use none of them")
     tables = [_table(protocol) for protocol in SCORES if protocol in protocols]
-    return tables + [_fpg_table()] * (SUCCESS_PROTOCOL in protocols)
+    online = {
+        record.algo for each in comparisons if each.protocol == SUCCESS_PROTOCOL for record in each.records
+    }
+    tables += [_car_table()] * (not protocols.isdisjoint(CAR_PROTOCOLS))
+    tables += [_fetch_table()] * (is_qrls := not online.isdisjoint({"qrl", "crl"}))
+    return tables + [_fpg_table()] * ("fpg" in online or (SUCCESS_PROTOCOL in protocols and not is_qrls))
+
+
+def _car_table() -> Table:
+    return Table(
+        "From the QRL paper: MountainCar, measured on other data",
+        f"Normalized score, from {CITATION}, which states neither its zero nor its nine goals. "
+        "Not measured by gcbench.",
+        ["Method", *CAR_PROTOCOLS],
+        [
+            [
+                Line(method, [Entry(f"{score:.2f}") for score in scores])
+                for method, scores in CAR_SCORES.items()
+            ]
+        ],
+    )
+
+
+def _fetch_table() -> Table:
+    return Table(
+        "From the QRL paper: Fetch after 1M steps, measured in its own environments",
+        f"Success (%), read by eye (about ±3) from the plots of {CITATION}. Not measured by gcbench.",
+        ["Method", *FETCH_TASKS],
+        [[Line(method, [Entry(str(rate)) for rate in rates]) for method, rates in FETCH_SUCCESS.items()]],
+    )
 
 
 def _fpg_table() -> Table:

@@ -11,13 +11,14 @@ from gcbench.tasks.rollouts import Floats, Policy
 
 def as_policy(learner: Learner) -> Policy:
     """For one batch of episodes, since a planner remembers their plans."""
+    can_infer = not isinstance(learner, Planner)  # which may take gradients
     choose = learner.pilot() if isinstance(learner, Planner) else learner.act
 
     def act(states: Floats, goals: Floats) -> NDArray[np.floating]:
         with (
-            torch.inference_mode(not isinstance(learner, Planner)),
+            torch.inference_mode(can_infer),
             torch.no_grad(),
-        ):  # planners take gradients
+        ):
             actions = choose(torch.as_tensor(states).float(), torch.as_tensor(goals).float())
         if actions.shape != (expected := (len(states), learner.task.action_size)):
             raise ValueError(f"act gave shape {tuple(actions.shape)}, not {expected}")

@@ -85,7 +85,7 @@ class Collected(Experience):
 
 def transform(states: Tensor, actions: Tensor, axis: Symmetry) -> tuple[Tensor, Tensor]:
     """Move each of the [episodes, steps, columns] along the axis by a random length, and mirror half."""
-    mirror, move = 2 * torch.rand(2, len(states), 1, device=states.device) - 1
+    mirror, move = 2 * torch.rand(2, len(states), 1, dtype=states.dtype, device=states.device) - 1
     sign = mirror.sign()
     state_signs, shifts, action_signs = (torch.ones_like(each[:, 0]) for each in (states, states, actions))
     state_signs[:, [*axis.places, *axis.reversed]] = action_signs[:, [axis.action]] = sign

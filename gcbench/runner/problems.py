@@ -72,7 +72,12 @@ class TaskPlan:
     def regime(self, method: Method) -> Regime:
         return "online" if self.collection and method.parts else method.regime
 
-    def describe(self) -> str:
+    def describe(self, episodes: int) -> str:
+        if self.data == car.DATASET_ID:
+            return f"{self.data}, horizon {self.horizon or car.HORIZON}, {' and '.join(self.protocols)}, every start"
+        return f"{self._describe_setting()}, {episodes} episodes"
+
+    def _describe_setting(self) -> str:
         if isinstance(self.data, Environment):
             rows = getattr(self.data, "rows", None)
             starts, goals = ([row + 1 for row in each] for each in rows or ((), ()))

@@ -25,8 +25,17 @@ class SimulatedProblem(Problem):
 
     @property
     def data(self) -> DataSpec:
-        budget = [self.collection.model_dump()] if self.collection else []
-        return DataSpec(source="none", name=self.world.name, digest=digest(repr(self.world), *budget))
+        if not self.collection:
+            return DataSpec(source="none", name=self.world.name, digest=digest(repr(self.world)))
+        name = f"{self.world.name} for {self.collection.steps:,} steps"
+        return DataSpec(
+            source="none", name=name, digest=digest(repr(self.world), self.collection.model_dump())
+        )
+
+    def notes(self, protocol: ProtocolSpec) -> list[str]:
+        if not (self.collection and self.collection.augment):
+            return []
+        return [f"In {self.world.name}, replayed episodes are mirrored and moved, which the papers' are not."]
 
     def walks(self) -> Walks:
         spaces = self.world.spaces

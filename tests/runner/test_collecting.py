@@ -104,7 +104,7 @@ def test_every_kind_of_method_runs_on_images(tmp_path):
 
 
 def test_without_gl_the_message_names_the_packages(tmp_path):
-    suite = suite_of(tmp_path, "env: FetchReach-v4, images: true, episodes: 1", "random")
+    suite = suite_of(tmp_path, "env: FetchReach-v4, images: true, collect: {steps: 50}", "gcbc")
     without_drivers = os.environ | {"__EGL_VENDOR_LIBRARY_DIRS": str(tmp_path)}
     outcome = command("run", suite, "--out", tmp_path / "out", env=without_drivers)
     assert outcome.returncode

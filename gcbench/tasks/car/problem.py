@@ -115,6 +115,9 @@ class CarProblem(DatasetProblem):
             references=(low, high),
         )
 
+    def notes(self, protocol: ProtocolSpec) -> list[str]:
+        return ["0 is random actions and 100 the oracle. QRL's paper does not state its zero."]
+
     def roll_out(self, make_policy: MakePolicy, protocol: ProtocolSpec, final: bool = True) -> Arrivals:
         """A policy has no memory, so it is asked about each cell once."""
 
