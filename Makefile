@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: run install test test-slurm lint bench
+.PHONY: run install test test-slurm lint bench reference
 
 run: install
 	$(BIN)/gcbench run suites/offline_maze2d.yaml $(ARGS)
@@ -25,6 +25,9 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+
+reference: install
+	$(BIN)/python -m publishing $(ARGS)
 
 bench: install
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[bench]'

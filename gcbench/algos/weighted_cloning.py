@@ -1,4 +1,4 @@
-"""gcbench's way to QRL's actor where the paper's latent model fails, as it does on contacts."""
+"""gcbench's way to an actor for QRL, which needs no latent model."""
 
 from collections.abc import Iterable
 from typing import Any

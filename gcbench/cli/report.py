@@ -2,18 +2,24 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from gcbench.errors import InputError
 from gcbench.report.options import Format, ImageFormat, Kind, Metric
 
+if TYPE_CHECKING:
+    from gcbench.report.runs import Run
+
 Folders = Annotated[list[Path], typer.Argument(metavar="DIR...", help="Results folders to merge.")]
 Tasks = Annotated[list[str] | None, typer.Option("--task", metavar="NAME", help="Only this task.")]
 Methods = Annotated[list[str] | None, typer.Option("--method", metavar="NAME", help="Only this method.")]
 Protocols = Annotated[
     list[str] | None, typer.Option("--protocol", metavar="NAME", help="Only this protocol.")
+]
+WithReference = Annotated[
+    bool, typer.Option("--with-reference", help="Add gcbench's own results on the same data and protocol.")
 ]
 
 
@@ -30,6 +36,7 @@ def report(
         typer.Option(metavar="METHOD", help="For the probability of improvement. Default: the best method."),
     ] = None,
     published: Annotated[bool, typer.Option("--published", help="Add the papers' figures.")] = False,
+    with_reference: WithReference = False,
     tasks: Tasks = None,
     methods: Methods = None,
     protocols: Protocols = None,
@@ -38,14 +45,15 @@ def report(
     from gcbench.report.comparison import caveats_of, compare
     from gcbench.report.document import render
     from gcbench.report.published import published_tables
-    from gcbench.report.runs import describe_stale, load_runs, select
+    from gcbench.report.runs import describe_stale, select
     from gcbench.report.scoreboard import score
+    from gcbench.report.shipped import SHIPPED
 
     if format == Format.CSV and (published or against or metric != Metric.SCORE):
         raise InputError("a CSV has a row per run, so --published, --against and --metric do not apply to it")
-    runs = select(load_runs(folders), task=tasks, method=methods, protocol=protocols)
+    runs = select(_load(folders, with_reference), task=tasks, method=methods, protocol=protocols)
     comparisons = compare(runs)
-    warn(caveats_of(comparisons) + describe_stale(runs))
+    warn(caveats_of(comparisons) + describe_stale([run for run in runs if run.folder.resolve() != SHIPPED]))
     papers = published_tables(comparisons) if published else []
     deliver(render(runs, score(comparisons, metric, against), papers, format), output)
 
@@ -63,20 +71,37 @@ def plot(
     methods: Methods = None,
     protocols: Protocols = None,
     seeds: Annotated[list[int] | None, typer.Option("--seed", help="Only this seed.")] = None,
+    with_reference: WithReference = False,
 ) -> None:
     """Draw figures from stored results, and list their files."""
     from gcbench.report.comparison import caveats_of, compare
     from gcbench.report.figures.gallery import save_figures
     from gcbench.report.figures.style import make_palette
-    from gcbench.report.runs import load_runs, select
+    from gcbench.report.runs import select
 
-    runs = load_runs(folders)
+    runs = _load(folders, with_reference)
     comparisons = compare(select(runs, task=tasks, method=methods, protocol=protocols, seed=seeds))
     warn(caveats_of(comparisons))
     palette = make_palette(compare(runs) + comparisons)  # a filter must not change a method's colour
     destination = out or folders[0] / "figures"
     for path in save_figures(comparisons, palette, kinds, formats or [ImageFormat.PNG], destination):
         print(path)
+
+
+def _load(folders: list[Path], with_reference: bool) -> "list[Run]":
+    from gcbench.report.runs import load_runs
+    from gcbench.report.shipped import holds_only_shipped, with_shipped
+
+    if len(folders) == 1 and holds_only_shipped(folders[0]):
+        print(
+            f"Nothing has been run in {folders[0]}. These are gcbench's reference results.", file=sys.stderr
+        )
+        return load_runs([folders[0] / "reference"])
+    if not with_reference:
+        return load_runs(folders)
+    runs, gaps = with_shipped(load_runs(folders))
+    warn(gaps)
+    return runs
 
 
 def warn(messages: list[str]) -> None:

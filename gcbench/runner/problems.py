@@ -74,7 +74,8 @@ class TaskPlan:
 
     def describe(self, episodes: int) -> str:
         if self.data == car.DATASET_ID:
-            return f"{self.data}, horizon {self.horizon or car.HORIZON}, {' and '.join(self.protocols)}, every start"
+            protocols = " and ".join(self.protocols)
+            return f"{self.data}, horizon {self.horizon or car.HORIZON}, {protocols}, from every start"
         return f"{self._describe_setting()}, {episodes} episodes"
 
     def _describe_setting(self) -> str:

@@ -56,7 +56,11 @@ class Camera:
 def _open_context() -> Any:
     os.environ.setdefault("LP_NUM_THREADS", "0")  # Mesa then draws on the caller's thread
     try:
-        context = import_module("mujoco.egl" if sys.platform == "linux" else "mujoco").GLContext(SIDE, SIDE)
+        backend = import_module("mujoco.egl" if sys.platform == "linux" else "mujoco")
+        # Asked first, because a context that fails to open prints a traceback when it is collected.
+        if sys.platform == "linux" and not backend.create_initialized_egl_device_display():
+            raise OSError("no driver")
+        context = backend.GLContext(SIDE, SIDE)
         context.make_current()
     except Exception as error:  # PyOpenGL meets a missing library with errors of every kind
         raise InputError(

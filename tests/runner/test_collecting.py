@@ -35,7 +35,8 @@ def test_qrl_learns_to_reach_within_its_budget(tmp_path):
 
 
 def test_an_interrupted_collection_ends_with_the_same_weights(tmp_path):
-    task = "env: FetchPush-v4, collect: {steps: 300, random_steps: 50, horizon: 5, still_share: 0.5, augment: true}"
+    collect = "steps: 300, random_steps: 50, horizon: 5, still_share: 0.5, augment: true"
+    task = f"env: FetchPush-v4, collect: {{{collect}}}"
     stage = plan_of(suite_of(tmp_path, task, "gcbc, params: {steps: 8, batch_size: 16384}")).jobs[0]
     whole, cut = (ResultsFolder(tmp_path / name) for name in ("whole", "cut"))
     seen = []
@@ -79,7 +80,8 @@ def test_a_mirrored_push_is_one_that_the_simulator_would_make(axis):
     assert 0.03 < moves.abs().max() < 0.11
     states[..., list(symmetry.places)] -= moves[..., None]
     assert ((original - mirrored) / scales).abs().max() > 1
-    assert ((states - expected) / scales).abs().max() < 0.35
+    errors = ((states - expected) / scales).abs().amax(dim=(0, 1))
+    assert np.delete(errors.numpy(), [17, 18, 19]).max() < 0.2  # the block's spin chatters
 
 
 @pytest.mark.parametrize("world", [FetchReach(), FetchPush()])

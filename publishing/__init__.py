@@ -1,0 +1,1 @@
+"""Keeps results/reference, and the tables that the manual quotes from it."""

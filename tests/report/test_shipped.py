@@ -1,0 +1,79 @@
+"""The reference results, and the manual's tables that are made from them."""
+
+import shutil
+
+import pytest
+from runner.tiny import invoke
+
+from gcbench.errors import InputError
+from gcbench.report.runs import read_folder
+from gcbench.report.shipped import SHIPPED, with_shipped
+from gcbench.results.folder import ResultsFolder, Row
+from publishing.pages import PAGES, with_tables
+from publishing.records import report
+
+
+def own_folder(path, change=lambda record: record):
+    """A user's run of a method that happens to have a shipped one's name and settings."""
+    shipped = next(run for run in read_folder(SHIPPED) if (run.method, run.task) == ("mppi-qrl", "large"))
+    folder, record = ResultsFolder(path), change(shipped.record)
+    folder.save(record)
+    labels = {"suite": "mine", "task": "big", "method": "mppi-qrl", "protocol": shipped.protocol}
+    folder.expect([Row(**labels, variant=shipped.variant, records={record.seed: record.id})], None)
+    return path
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_manuals_tables_are_the_records(page):
+    text = page.read_text(encoding="utf-8")
+    assert text == with_tables(text), "run `make reference`"
+
+
+def test_a_changed_figure_is_noticed():
+    block = with_tables("<!-- table mountain_car hilltop -->\n<!-- end -->")
+    assert "| oracle " in block
+    assert with_tables(block.replace("100.0", "101.0")) == block
+
+
+def test_the_shipped_folder_is_whole_current_and_small():
+    assert all(run.status == "done" for run in read_folder(SHIPPED))
+    assert (SHIPPED / "report.md").read_text(encoding="utf-8") == report(), "run `make reference`"
+    assert sum(path.stat().st_size for path in SHIPPED.rglob("*")) < 10e6
+
+
+def test_shipped_rows_stand_beside_a_users_and_are_not_pooled_with_them(tmp_path):
+    runs, gaps = with_shipped(read_folder(own_folder(tmp_path)))
+    assert not gaps
+    assert {(run.suite, run.task) for run in runs} == {("mine", "big")}
+    seeds = {
+        name: [run.seed for run in runs if run.method == name] for name in ("mppi-qrl", "mppi-qrl (shipped)")
+    }
+    assert seeds == {"mppi-qrl": [0], "mppi-qrl (shipped)": [0, 1, 2]}
+    printed = invoke("report", tmp_path, "--with-reference")
+    assert "diffuser-controller (shipped)" in printed.stdout
+    assert "made by version" in printed.stdout
+    assert "shipped" not in invoke("report", tmp_path).stdout + printed.stderr
+
+
+@pytest.mark.parametrize(
+    ("field", "update", "message"),
+    [
+        ("data", {"source": "published"}, "--data generate"),
+        ("protocol", {"episodes": 7}, r"episodes \(7 against 100"),
+    ],
+)
+def test_a_mismatch_says_how_to_compare(tmp_path, field, update, message):
+    def change(record):
+        return record.model_copy(update={field: getattr(record, field).model_copy(update=update)})
+
+    with pytest.raises(InputError, match=message):
+        invoke("report", own_folder(tmp_path, change), "--with-reference")
+
+
+def test_a_fresh_checkout_reports_the_references_until_it_has_runs_of_its_own(tmp_path):
+    shutil.copytree(SHIPPED, tmp_path / "reference")
+    printed = invoke("report", tmp_path)
+    assert (printed.stdout, "Nothing has been run" in printed.stderr) == (report(), True)
+    with pytest.raises(InputError, match="holds no results"):
+        invoke("baseline", tmp_path, "-o", tmp_path / "baseline.json")
+    assert "mountain_car" not in invoke("report", own_folder(tmp_path)).stdout
