@@ -32,6 +32,7 @@ def init(folder: Annotated[Path, typer.Argument(metavar="[DIR]", file_okay=False
 
 def validate(suite: SuiteName) -> None:
     """Check a suite, and try each of its plug-ins for a few steps. Fetches no data."""
+    from gcbench.report.setting import varying_fields
     from gcbench.report.table import printable
     from gcbench.runner.contract import check_contract
     from gcbench.runner.plan import Choices, check_suite
@@ -46,11 +47,14 @@ def validate(suite: SuiteName) -> None:
     print(printable(f"{loaded.name}: valid"))
     for pairing in {pairing.task.name: pairing for pairing in pairings}.values():
         print(printable(f"  task {pairing.task.name}: {pairing.task.describe(pairing.episodes)}"))
-    for pairing in {pairing.method.name: pairing for pairing in pairings}.values():
-        method, changed = pairing.method, pairing.params(given_only=True)
+    for name, method in {pairing.method.name: pairing.method for pairing in pairings}.items():
+        given = [pairing.params(given_only=True) for pairing in pairings if pairing.method.name == name]
+        varying = varying_fields(given)
+        shared = {key: value for key, value in given[0].items() if key not in varying}
+        by_task = f"; by task: {', '.join(varying)}" if varying else ""
         print(
             printable(
-                f"  method {method.name}: {method.algo}, policy {method.policy}, {changed or 'defaults'}"
+                f"  method {name}: {method.algo}, policy {method.policy}, {shared or 'defaults'}{by_task}"
             )
         )
     print(f"  seeds {loaded.header.seeds}, data {loaded.header.data}")
