@@ -14,6 +14,6 @@ methods:
   - name: msg  # on the goals that the data's collector pursued, which it reached at 13 strides
     algo: msg
     policy: actor
-    params: {relabel: false, tolerance: 14, cloning_weight: 0.5}
+    params: {relabel: false, tolerance: 14}
   - {name: msg-her, algo: msg, policy: actor}
   - {name: mppi-true}

@@ -22,8 +22,11 @@ methods:
   - {name: qrl-symmetric, algo: qrl, params: {<<: *qrl, steps: 16_000, head: symmetric, scale: 10}}
   - name: q-learning
     params: &q {steps: 16_000, tolerance: 3, discount: 0.98, future_discount: 0.98}
-  - {name: q-learning-iqe, algo: q-learning, params: {<<: *q, steps: 8_000, head: iqe}}
-  - name: crl  # which does better by its own greedy choice than through the model
+  - name: q-learning-iqe  # this and the next two do better by their own best action than through the model
+    algo: q-learning
+    policy: actor
+    params: {<<: *q, steps: 8_000, head: iqe, wavelength: 12, tolerance: 1}
+  - name: crl
     policy: actor
     params: &crl {steps: 12_000, discount: 0.98, position_noise: 0, state_noise: 0}
   - {name: crl-iqe, algo: crl, policy: actor, params: {<<: *crl, steps: 9_000, energy: iqe, batch_size: 128}}
