@@ -18,7 +18,7 @@ class MSGConfig(TD3Config):
     steps: PositiveInt = 3_000
     critics: int = Field(default=4, ge=2)
     caution: NonNegativeFloat = 2  # the bound's standard deviations: the paper's β
-    cloning_weight: NonNegativeFloat = 0.3  # the paper starts from a cloned actor; with neither, seeds collapse
+    cloning_weight: NonNegativeFloat = 0.3  # without it, some seeds collapse
 
 
 class MSG(TD3HER):

@@ -51,6 +51,8 @@ def find_collection(entry: TaskEntry, place: Place, environment: Environment) ->
         raise FieldError(
             (*place, "collect", "steps"), f"must be from one episode, {horizon:,}, to the limit of {most:,}"
         )
+    if collection.random_steps > collection.steps:
+        raise FieldError((*place, "collect", "random_steps"), "these are part of `steps`, so cannot be more")
     if collection.augment and not environment.symmetries:
         raise FieldError(
             (*place, "collect", "augment"), f"{environment.name} has no symmetries to augment by"

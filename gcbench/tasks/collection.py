@@ -1,13 +1,14 @@
 """How a method that learns from a dataset gathers its own, in a task that has only a simulator."""
 
-from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 
 from gcbench.api import Settings, Share
 
 
 class Collection(Settings):
     steps: PositiveInt  # of the simulator, in all; they are spread evenly over the method's updates
-    random_steps: NonNegativeInt = 10_000  # the first of them, under random actions
+    # The first of them, under random actions.
+    random_steps: NonNegativeInt = Field(default_factory=lambda given: given.get("steps", 0) // 10)
     horizon: PositiveInt | None = None  # of these episodes; by default that of the scored ones
     noise: NonNegativeFloat = 0.3  # the deviation of the noise on every later action
     random_share: Share = 0  # of later actions: those that are random
