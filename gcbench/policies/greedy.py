@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from pydantic import NonNegativeFloat
 from torch import Tensor
 
 from gcbench.api import Learner, Settings, Task
@@ -11,11 +12,17 @@ from gcbench.policies.prospects import Teachers
 from gcbench.policies.world import World
 
 
+class GreedyConfig(Settings):
+    # A critic has small dips, in which a policy with no memory would stand for ever.
+    pace: NonNegativeFloat = 4  # strides that a choice should move in the model's span
+    stall_cost: NonNegativeFloat = 1.5  # steps for each stride that it moves less
+
+
 class Greedy(Untrained):
-    config: Settings
+    config: GreedyConfig
     needs = ("critic", "world")
 
-    def __init__(self, task: Task, config: Settings, critic: Learner, world: World) -> None:
+    def __init__(self, task: Task, config: GreedyConfig, critic: Learner, world: World) -> None:
         super().__init__(task, config)
         self.teachers = Teachers(critic, world)
 
@@ -24,9 +31,11 @@ class Greedy(Untrained):
         return ["Acts greedily through a learned model of the states, not in its paper's way."]
 
     def act(self, state: Tensor, goal: Tensor) -> Tensor:
-        critic, world = self.teachers
-        return cheapest_choice(
-            lambda action: critic.distance(world.hold(state, action)[:, -1], goal),
-            state,
-            self.task.action_size,
-        )
+        config, task, (critic, world) = self.config, self.task, self.teachers
+
+        def cost_of(action: Tensor) -> Tensor:
+            end = world.hold(state, action)[:, -1]
+            moved: Tensor = task.achieved(end - state).norm(dim=1) / task.stride
+            return critic.distance(end, goal) + config.stall_cost * (config.pace - moved).relu()
+
+        return cheapest_choice(cost_of, state, task.action_size)

@@ -1,6 +1,7 @@
 """The ensembles', planners' and discrete learners' rules, on numbers small enough to work out by hand."""
 
 import math
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -12,6 +13,7 @@ from gcbench.algos.q_learning import QLearning, QLearningConfig
 from gcbench.algos.qrl import QRL, QRLConfig
 from gcbench.api import Sampler, Task
 from gcbench.policies.diffuser import Diffuser, DiffuserConfig, mix
+from gcbench.policies.greedy import Greedy, GreedyConfig
 from gcbench.policies.path_integral import PathIntegral, PathIntegralConfig
 
 
@@ -93,3 +95,12 @@ def test_a_trajectory_waits_at_its_goal_and_the_model_is_scored_on_the_clean_one
     clean, noise = torch.ones(3, 1, 1), torch.full((3, 1, 1), 2.0)
     mixed = mix(clean, noise, torch.tensor([0, 0.5, 1])).flatten().tolist()
     assert mixed == pytest.approx([1, 3 / math.sqrt(2), 2], abs=1e-6)
+
+
+@pytest.mark.parametrize(("stall_cost", "choice"), [(0, [1, 0]), (1, [0, 1])])
+def test_the_greedy_policy_leaves_a_dip_that_it_would_stand_in(stall_cost, choice):
+    task = Task(torch.zeros(1), torch.ones(1), 1, action_size=2, stride=1.0, discrete_actions=True)
+    critic = SimpleNamespace(distance=lambda state, _: state[:, 0].abs() / 2)
+    world = SimpleNamespace(hold=lambda state, action: (state + 3 * action[:, 1:])[:, None])
+    policy = Greedy(task, GreedyConfig(pace=2, stall_cost=stall_cost), critic, world)
+    assert policy.act(column(0), column(9)).tolist() == [choice]
