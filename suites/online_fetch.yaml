@@ -19,9 +19,9 @@ tasks:
     env: FetchReach-v4
     images: true
     collect: {<<: *explore, horizon: 20, steps: 10_000, random_steps: 3_000}
-    params: {steps: 2_500, batch_size: 64}
+    params: {steps: 3_500, batch_size: 64, lr: 2e-3}
     overrides: &from_images  # cloning is what teaches the encoder where the gripper is
-      qrl: {extraction: model, span: 1, cloning_weight: 10, future_discount: 0.85}
+      qrl: {extraction: model, span: 1, cloning_weight: 10, future_discount: 0.85, actor_lr: 2e-3}
       ddpg-her: &exact {tolerance: 0, cloning_weight: 10, future_discount: 0.85}
       ddpg-her-mrn: *exact
       ddpg-her-iqe: *exact
@@ -43,6 +43,6 @@ methods:
     params:
       &ddpg {activation: relu, discount: 0.93, tolerance: 2, random_share: 0.1, future_discount: 0.9,
              action_weight: 0.1}
-  - {name: ddpg-her-mrn, algo: q-learning, params: {<<: *ddpg, head: mrn, scale: 3, goal_sees_state: true}}
-  - {name: ddpg-her-iqe, algo: q-learning, params: {<<: *ddpg, head: iqe, scale: 3, goal_sees_state: true}}
+  - {name: ddpg-her-mrn, algo: q-learning, params: &mrn {<<: *ddpg, head: mrn, activation: silu, scale: 3, goal_sees_state: true}}
+  - {name: ddpg-her-iqe, algo: q-learning, params: {<<: *mrn, head: iqe}}
   - random

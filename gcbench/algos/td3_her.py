@@ -26,7 +26,7 @@ class TD3Config(HindsightConfig):
     critics: PositiveInt = 2
     alpha: NonNegativeFloat = 2.5  # the value's weight against cloning
     cloning_weight: NonNegativeFloat = 1
-    action_weight: NonNegativeFloat = 0  # of the actions' squares, which keeps tanh from saturating
+    action_weight: NonNegativeFloat = 0  # of the squares that go into the actor's tanh, lest it saturate
     target_noise: NonNegativeFloat = 0.2
     noise_clip: NonNegativeFloat = 0.5
     squared_error: bool = False  # the paper's regression, in place of cross-entropy
@@ -108,7 +108,8 @@ class TD3HER(Learner):
         if self.task.discrete_actions:
             return {"q": error}
 
-        action = self.trained.act(now)
+        unsquashed = self.trained.actor(now)
+        action = unsquashed.tanh()
         steps = self.steps_after(now.detach(), action).mean()
         losses = {
             "q": error,
@@ -116,7 +117,7 @@ class TD3HER(Learner):
             "cloning": config.cloning_weight * mse_loss(action, batch["action"]),
         }
         return (
-            losses | {"action": config.action_weight * action.square().mean()}
+            losses | {"action": config.action_weight * unsquashed.square().mean()}
             if config.action_weight
             else losses
         )

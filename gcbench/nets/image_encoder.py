@@ -11,9 +11,9 @@ class ImageEncoder(nn.Module):
         self.task = task
         self.layers = nn.Sequential(
             nn.Conv2d(3, 16, kernel_size=4, stride=4),
-            nn.ReLU(),
+            nn.LeakyReLU(0.1),
             nn.Conv2d(16, 16, kernel_size=3, stride=2, padding=1),
-            nn.ReLU(),
+            nn.LeakyReLU(0.1),
             nn.Flatten(),
             nn.Linear(16 * (task.image_side // 8) ** 2, outputs),
             nn.LayerNorm(outputs, elementwise_affine=False),
