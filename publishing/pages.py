@@ -32,9 +32,9 @@ def _table(suite: str, words: list[str]) -> str:
     """Each word is a protocol, whose scores get columns, or a detail of the protocol before it."""
     header, columns = ["Method"], list[dict[str, list[Entry]]]()
     board = _boards()[suite, words[0]]
-    protocols = [word for word in words if word not in DETAILS]
+    protocols = [word for word in words if (suite, word) in _boards()]
     for word in words:
-        if word in DETAILS:
+        if word not in protocols:
             header.append(DETAILS[word][0])
             columns.append(_details(board, word))
             continue

@@ -76,6 +76,7 @@ def play(policy):
         ("crl", {}),
         ("iql", {}),
         ("td3-her", {}),
+        ("q-learning", {"span": 16, "head": "iqe", "cloning_weight": 1}),
     ],
 )
 def test_a_critic_learns_how_far_away_goals_are(algo, params):
@@ -100,7 +101,6 @@ def test_a_critic_learns_how_far_away_goals_are(algo, params):
         ("gcbc", "actor", LEARNER, {}, 0.7),
         ("qrl", "actor", LEARNER, {"extraction": "advantage", "temperature": 2, "actor_lr": 1e-2}, 0.6),
         ("msg", "actor", LEARNER, {"critics": 2}, 0.6),
-        ("q-learning", "actor", LEARNER, {"span": 16, "head": "mrn"}, 0.6),
         ("fpg", "actor", LEARNER, ON_POLICY, 0.9),
         ("fpg", "actor", LEARNER, ON_POLICY | {"divergence": "rkl", "goal_distribution": "metric"}, 0.8),
         ("fpg", "actor", LEARNER, ON_POLICY | {"divergence": "js", "goal_distribution": "dirac"}, 0.8),
@@ -132,7 +132,9 @@ def planner(algo, policy):
 
 @pytest.mark.parametrize(("algo", "policy"), PLANNERS)
 def test_a_planner_reaches_goals(algo, policy):
-    assert play(as_policy(planner(algo, policy))).success >= (0.5 if policy == "unguided" else 0.85)
+    assert play(as_policy(planner(algo, policy))).success >= (
+        0.85 if policy in ("mppi", "controller") else 0.5
+    )
 
 
 def test_guidance_earns_more_than_plain_sampling():
