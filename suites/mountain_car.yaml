@@ -25,7 +25,7 @@ methods:
   - name: q-learning-iqe  # this and the next two do better by their own best action than through the model
     algo: q-learning
     policy: actor
-    params: {<<: *q, steps: 8_000, head: iqe, wavelength: 12, tolerance: 1}
+    params: {<<: *q, steps: 8_000, head: iqe, scale: 10, wavelength: 12, tolerance: 1}
   - name: crl
     policy: actor
     params: &crl {steps: 12_000, discount: 0.98, position_noise: 0, state_noise: 0}

@@ -32,7 +32,7 @@ class TD3Config(HindsightConfig):
     squared_error: bool = False  # the paper's regression, in place of cross-entropy
 
     head: Literal["mlp", "mrn", "iqe"] = "mlp"  # the last two make a critic a quasimetric
-    scale: PositiveFloat = 10  # steps per unit of a quasimetric
+    scale: PositiveFloat = 60  # steps per unit of a quasimetric; far below its distances, IQE ends up flat
     goal_sees_state: bool = False  # as in MRN's paper; the triangle inequality then holds for no two states
 
 

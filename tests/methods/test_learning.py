@@ -76,7 +76,8 @@ def play(policy):
         ("crl", {}),
         ("iql", {}),
         ("td3-her", {}),
-        ("q-learning", {"span": 16, "head": "iqe", "cloning_weight": 1}),
+        ("q-learning", {"span": 16, "head": "iqe", "cloning_weight": 1, "lr": 3e-3}),
+        ("q-learning", {"span": 16, "head": "mrn", "cloning_weight": 1, "lr": 3e-3}),
     ],
 )
 def test_a_critic_learns_how_far_away_goals_are(algo, params):
