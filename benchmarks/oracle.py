@@ -25,7 +25,7 @@ def tables(effort: Effort) -> Iterator[Table]:
     yield Table(
         "Oracle",
         "One solve of a single winding corridor, so the longest route grows with the area. The baseline uses "
-        "the same compiled backups and tolerance, but starts from zero and sweeps row by row, not outwards "
+        "the same compiled backups and tolerance, but starts from zero and sweeps all rows, not ring by ring "
         "from the goal. It is left out on the large maze, to keep the run short.",
         [
             _size(small) | speed_up(usage.seconds, baseline.seconds) | growth(usage, usage),

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from gcbench.tasks.maze import bellman
 from gcbench.tasks.maze.episodes import KernelEpisodes
 from gcbench.tasks.maze.expert import Expert
 from gcbench.tasks.maze.layout import Maze
@@ -38,6 +39,19 @@ def test_a_straight_run_takes_the_time_that_the_physics_gives():
     solution = solution_for(corridor, (1, 1), PLACEMENTS["single-goal"], Resolution())
     # At top speed a step moves 0.0523, and the goal's edge is 4 - 0.45 away.
     assert solution.cost(np.array([[2.0, 0.0, -5.0, 0.0]]))[0] == pytest.approx(3.55 / 0.0523, abs=2)
+
+
+def test_a_longer_route_needs_no_more_backups_of_each_node(monkeypatch):
+    sweep, swept = bellman.sweep, []
+    monkeypatch.setattr(bellman, "sweep", lambda *given: swept.append(len(given[-1])) or sweep(*given))
+
+    def backups_per_node(length):
+        swept.clear()
+        corridor = Maze.parse(f"{'#' * (length + 2)}/#G{'.' * (length - 1)}#/{'#' * (length + 2)}")
+        values = solution_for(corridor, (1, 1), PLACEMENTS["single-goal"], Resolution()).solve()
+        return sum(swept) / len(values)
+
+    assert backups_per_node(30) < 1.3 * backups_per_node(6)
 
 
 def test_values_do_not_leak_between_walls_that_touch_at_a_corner():

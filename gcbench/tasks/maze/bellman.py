@@ -46,7 +46,7 @@ def tabulate(grid: Grid, goal: Point, radius: float) -> Table:
 
 @njit(cache=True, fastmath=True)
 def sweep(grid: Grid, values: Values, table: Table, order: NDArray[np.int64]) -> float:
-    """Back every value up in place, and return the mean change."""
+    """Back these nodes' values up in place, and return their mean change."""
     (places, costs), node_of, change = table, grid.node_of, 0.0
     for node in order:
         for i, j in np.ndindex(grid.velocities, grid.velocities):
@@ -59,7 +59,7 @@ def sweep(grid: Grid, values: Values, table: Table, order: NDArray[np.int64]) ->
                 )
             change += abs(best - values[node, i, j])
             values[node, i, j] = best
-    return change / values.size
+    return change / (len(order) * grid.velocities**2)
 
 
 @njit(cache=True)

@@ -10,11 +10,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
-from pydantic import (
-    BaseModel,
-    ConfigDict,
-    Field,
-)
+from pydantic import BaseModel, ConfigDict, Field
 
 from gcbench.errors import InputError
 from gcbench.results.atomic import atomic_file
@@ -26,6 +22,7 @@ from gcbench.tasks.maze.protocols import Placement
 from gcbench.tasks.rollouts import Floats
 
 MAX_FREE_CELLS = 300  # about a gigabyte at the default resolution
+CELL_STEPS = 20  # to cross a cell at the top speed: the first guess
 TOLERANCE = 0.05  # steps; iteration stops once a sweep moves the values by less, on average
 
 
@@ -83,17 +80,27 @@ class Solution:
         return np.asarray(np.load(path, mmap_mode="c"), np.float32)
 
     def solve(self) -> NDArray[np.float32]:
-        """[nodes, vx, vy]. Sweeping outwards from the goal carries values across the maze in one pass."""
+        """[nodes, vx, vy]. Rings of cells settle in turn from the goal outwards, so time grows with area."""
         grid = self.grid
-        moves = self.maze.moves_from(self.maze.cell_of(np.array(self.goal)))[
-            tuple(self.maze.cell_of(grid.positions).T)
-        ]
+        moves_to_cells = self.maze.moves_from(self.maze.cell_of(np.array(self.goal)))
+        moves = moves_to_cells[tuple(self.maze.cell_of(grid.positions).T)]
         gaps = np.linalg.norm(grid.positions - self.goal, axis=1)
-        guess = np.where(gaps <= self.radius, 0, 20 * moves)
-        values = np.tile(guess.astype(np.float32)[:, None, None], (1, grid.velocities, grid.velocities))
         table, order = bellman.tabulate(grid, self.goal, self.radius), np.lexsort([gaps, moves])
-        while bellman.sweep(grid, values, table, order) > TOLERANCE:
-            pass
+        values = np.zeros((len(order), grid.velocities, grid.velocities), np.float32)
+
+        def rings(first: int, last: int) -> NDArray[np.int64]:
+            return order.compress((first <= moves[order]) & (moves[order] <= last))
+
+        def settle(nodes: NDArray[np.int64]) -> None:
+            while bellman.sweep(grid, values, table, nodes) > TOLERANCE:
+                pass
+
+        for ring in range(1, moves.max() + 1):
+            ahead = rings(ring, ring + 2)  # all that a move can reach
+            behind = values[rings(ring - 1, ring - 1)].mean()
+            values[ahead] = behind + CELL_STEPS * (moves[ahead, None, None] - ring + 1)
+            settle(rings(ring - 1, ring))
+        settle(order)
         return values
 
 
