@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from gcbench.runner.library import FailedJobsError, TrainedPolicy, load_policy, load_results, run
 
 __all__ = ["FailedJobsError", "TrainedPolicy", "load_policy", "load_results", "run"]
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 
 def __getattr__(name: str) -> Any:

@@ -7,13 +7,7 @@ from functools import cached_property
 from typing import Annotated, Any, ClassVar, Protocol
 
 import torch
-from pydantic import (
-    BaseModel,
-    ConfigDict,
-    Field,
-    PositiveFloat,
-    PositiveInt,
-)
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 
 from gcbench.data.sampling import Sampler, Shape

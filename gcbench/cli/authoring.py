@@ -120,7 +120,7 @@ def _policies() -> Iterator[tuple[str, ...]]:
 def _describe(module: str, prefix: str = "") -> tuple[str, str]:
     from importlib import import_module
 
-    from gcbench.runner.catalog import Code
+    from gcbench.runner.code import Code
 
     summary = str(import_module(module).__doc__).partition("\n")[0]
     return summary, _defaults(Code.builtin(module).config, prefix)

@@ -60,7 +60,7 @@ def run(
     from gcbench.runner.suite import load_suite
 
     loaded = load_suite(suite)  # a mistake in the file need not wait for torch
-    from gcbench.report.runs import describe_stale, load_runs
+    from gcbench.report.runs import describe_stale
     from gcbench.report.summary import print_summary
     from gcbench.results.folder import ResultsFolder
     from gcbench.runner.run import Execution, describe_run, run_suite
@@ -72,8 +72,7 @@ def run(
     if dry_run:
         print(describe_run(loaded, choices, execution))
         return
-    failures = run_suite(loaded, choices, execution)
-    runs = load_runs([folder.path])
+    runs, failures = run_suite(loaded, choices, execution)
     print_summary(runs)
     warn(describe_stale(runs))
     print(f"Wrote report.md, scores.png and curves.png in {out}", file=sys.stderr)
@@ -119,7 +118,7 @@ def sweep(
     if dry_run:
         print(describe_run(planned.suite, planned.choices, execution))
         return
-    failures = run_suite(planned.suite, planned.choices, execution)
+    failures = run_suite(planned.suite, planned.choices, execution).failures
     print(planned.ranking(folder))
     _exit_on(failures, out)
 

@@ -7,11 +7,10 @@ from gcbench.errors import InputError
 from gcbench.report.runs import Run, group_by, read_folder
 from gcbench.report.setting import Setting, describe_differences
 from gcbench.results.folder import ResultsFolder
+from gcbench.results.packaged import packaged
 from gcbench.results.records import Record
 
-PACKAGE = Path(__file__).resolve().parents[1]
-# A wheel carries them inside the package; a checkout keeps them beside it.
-SHIPPED = PACKAGE / "reference" if (PACKAGE / "reference").is_dir() else PACKAGE.parent / "results/reference"
+SHIPPED = packaged("results/reference")
 
 
 def holds_only_shipped(path: Path) -> bool:

@@ -3,7 +3,7 @@
 from gcbench import __version__
 from gcbench.report.comparison import compare
 from gcbench.report.formats import markdown, terminal
-from gcbench.report.runs import Run, load_runs
+from gcbench.report.runs import Run
 from gcbench.report.scoreboard import score
 from gcbench.report.tables import report_tables, score_table
 from gcbench.results.atomic import write_text
@@ -17,9 +17,8 @@ def print_summary(runs: list[Run]) -> None:
     terminal.show([score_table(board, brief=True) for board in score(compare(runs))])
 
 
-def write_summary(folder: ResultsFolder) -> None:
+def write_summary(folder: ResultsFolder, runs: list[Run]) -> None:
     """Write report.md, scores.png and curves.png. The figures are drawn only if a cell has changed."""
-    runs = load_runs([folder.path])
     comparisons = compare(runs)
     write_text(folder.path / "report.md", markdown.render(report_tables(score(comparisons))) + FIGURE_LINKS)
 

@@ -15,10 +15,7 @@ def as_policy(learner: Learner) -> Policy:
     choose = learner.pilot() if isinstance(learner, Planner) else learner.act
 
     def act(states: Floats, goals: Floats) -> NDArray[np.floating]:
-        with (
-            torch.inference_mode(can_infer),
-            torch.no_grad(),
-        ):
+        with torch.inference_mode(can_infer), torch.no_grad():
             actions = choose(torch.as_tensor(states).float(), torch.as_tensor(goals).float())
         if actions.shape != (expected := (len(states), learner.task.action_size)):
             raise ValueError(f"act gave shape {tuple(actions.shape)}, not {expected}")

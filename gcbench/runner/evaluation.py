@@ -5,45 +5,40 @@ from collections.abc import Iterator
 from functools import cache
 from importlib.metadata import version
 
+import torch
+
 from gcbench.algos.on_policy import OnPolicy
 from gcbench.api import Learner
 from gcbench.policies.planner import Untrained
 from gcbench.results.checkpoints import StageFolder
 from gcbench.results.folder import ResultsFolder
-from gcbench.results.records import Cost, CurvePoint, PluginStamp, Record
+from gcbench.results.records import Cost, CurvePoint, PluginStamp, ProtocolSpec, Record, ValueAccuracy
+from gcbench.runner.acting import as_policy
 from gcbench.runner.car_values import survey
 from gcbench.runner.diagnostics import trace_of, value_accuracy
 from gcbench.runner.jobs import Evaluation, Stage
 from gcbench.runner.loop import load_tensors
-from gcbench.runner.references import REFERENCES
-from gcbench.runner.scoring import score_learner, score_reference
+from gcbench.runner.references import REFERENCES, score_reference
 from gcbench.runner.signal_maps import with_signals
 from gcbench.runner.stages import load_stage
 from gcbench.tasks.car.problem import CarProblem
 from gcbench.tasks.maze.problem import MazeProblem
-from gcbench.tasks.rollouts import Rollouts
+from gcbench.tasks.problem import Problem
+from gcbench.tasks.rollouts import Rollouts, Scored
+
+CURVE_EPISODES = 100
 
 
 def run_evaluation(job: Evaluation, folder: ResultsFolder) -> None:
-    problem, stage = job.problem, job.stage
-    learner, critic, curve = None, None, []
-    if stage is None:
-        rollouts = score_reference(job.algo, REFERENCES[job.algo](**job.params), problem, job.protocol)
-    else:
-        learner = load_stage(stage, folder)
-        rollouts = score_learner(learner, problem, job.protocol, final=True)
+    problem, stage, curve = job.problem, job.stage, []
+    maze = problem.environment and problem.environment.map
+    learner = load_stage(stage, folder) if stage else None
+    if stage and learner:
+        scored = score_learner(learner, problem, job.protocol, final=True)
         curve = [] if isinstance(learner, Untrained) else _curve(job, stage, learner, folder)
-        if (critic_stage := stage.parts.get("critic", stage)).code.gives("distance"):
-            critic = load_stage(critic_stage, folder)
-    accuracy = value_accuracy(problem, critic) if critic and isinstance(problem, MazeProblem) else None
-    if critic and isinstance(problem, CarProblem):
-        grids, accuracy = survey(critic, job.protocol)
-        grids.save(folder.trace_path(job.id))
-    if (maze := problem.environment and problem.environment.map) and isinstance(rollouts, Rollouts):
-        trace = trace_of(problem, maze, rollouts, critic)
-        if stage and stage.is_online and isinstance(learner, OnPolicy):
-            trace = with_signals(trace, (learner for _ in _checkpoints(stage, learner, folder)), problem)
-        trace.save(folder.trace_path(job.id))
+    else:
+        scored = score_reference(job.algo, REFERENCES[job.algo](**job.params), problem, job.protocol)
+    accuracy = _diagnose(job, scored, learner, folder)
     record = Record(
         id=job.id,
         suite=job.suite,
@@ -59,7 +54,7 @@ def run_evaluation(job: Evaluation, folder: ResultsFolder) -> None:
         regime=job.regime,
         notes=job.notes,
         cost=_cost_of(stage.lineage if stage else [], folder),
-        outcomes=rollouts.outcomes,
+        outcomes=scored.outcomes,
         curve=curve,
         value_accuracy=accuracy,
         stage=stage.id if stage else None,
@@ -68,6 +63,32 @@ def run_evaluation(job: Evaluation, folder: ResultsFolder) -> None:
         versions=_versions(),
     )
     folder.save(record)
+
+
+def score_learner(learner: Learner, problem: Problem, protocol: ProtocolSpec, final: bool) -> Scored:
+    if not final:
+        protocol = protocol.model_copy(update={"episodes": min(protocol.episodes, CURVE_EPISODES)})
+    torch.manual_seed(0)  # for a policy that samples
+    return problem.roll_out(lambda: as_policy(learner), protocol, final)
+
+
+def _diagnose(
+    job: Evaluation, scored: Scored, learner: Learner | None, folder: ResultsFolder
+) -> ValueAccuracy | None:
+    """Store what figures are drawn from, and hold the critic, if there is one, against the truth."""
+    problem, stage, critic = job.problem, job.stage, None
+    if stage and (critic_stage := stage.parts.get("critic", stage)).code.gives("distance"):
+        critic = load_stage(critic_stage, folder)
+    if critic and isinstance(problem, CarProblem):
+        grids, accuracy = survey(critic, job.protocol)
+        grids.save(folder.trace_path(job.id))
+        return accuracy
+    if (maze := problem.environment and problem.environment.map) and isinstance(scored, Rollouts):
+        trace = trace_of(problem, maze, scored, critic)
+        if stage and stage.is_online and isinstance(learner, OnPolicy):
+            trace = with_signals(trace, (learner for _ in _checkpoints(stage, learner, folder)), problem)
+        trace.save(folder.trace_path(job.id))
+    return value_accuracy(problem, critic) if critic and isinstance(problem, MazeProblem) else None
 
 
 def _curve(job: Evaluation, stage: Stage, learner: Learner, folder: ResultsFolder) -> list[CurvePoint]:

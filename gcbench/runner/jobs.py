@@ -8,7 +8,7 @@ from gcbench.results.checkpoints import StageFolder
 from gcbench.results.folder import ResultsFolder
 from gcbench.results.ids import digest
 from gcbench.results.records import CodeStamp, ProtocolSpec, Regime
-from gcbench.runner.catalog import Code
+from gcbench.runner.code import Code
 from gcbench.tasks.problem import Problem
 from gcbench.tasks.simulated import SimulatedProblem
 

@@ -15,7 +15,8 @@ from gcbench.report.frame import results_frame
 from gcbench.results.checkpoints import StageFolder
 from gcbench.results.folder import ResultsFolder
 from gcbench.runner.acting import as_policy
-from gcbench.runner.catalog import ALGORITHMS, MODELS, POLICIES, Code, find_algorithm
+from gcbench.runner.catalog import ALGORITHMS, MODELS, POLICIES, find_algorithm
+from gcbench.runner.code import Code
 from gcbench.runner.devices import Device
 from gcbench.runner.plan import Choices
 from gcbench.runner.run import Execution, run_suite
@@ -46,7 +47,7 @@ def run(
     """Do what `gcbench run` does, and return the folder's results."""
     choices = Choices(tasks, methods, seeds, dict(params or {}), episodes, data)
     place = Workplace(ResultsFolder(Path(out).expanduser().absolute()), device)
-    if failures := run_suite(load_suite(suite), choices, Execution(place, jobs)):
+    if failures := run_suite(load_suite(suite), choices, Execution(place, jobs)).failures:
         raise FailedJobsError("\n".join(failures))
     return load_results(out)
 

@@ -9,7 +9,8 @@ from pydantic import BaseModel
 
 from gcbench.errors import InputError, describe_unknown
 from gcbench.results.records import Regime
-from gcbench.runner.catalog import MODELS, OWN_ACTOR, POLICIES, Code, find_algorithm
+from gcbench.runner.catalog import MODELS, OWN_ACTOR, POLICIES, find_algorithm
+from gcbench.runner.code import Code
 from gcbench.runner.references import REFERENCES
 from gcbench.runner.suite import MethodEntry, TaskEntry
 from gcbench.runner.yaml_file import FieldError, Place, validate

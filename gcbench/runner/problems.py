@@ -44,18 +44,22 @@ class TaskPlan:
     def published_id(self) -> str | None:
         return self.data if isinstance(self.data, str) and parse_dataset_id(self.data) else None
 
+    @property
+    def is_car(self) -> bool:
+        return self.data == car.DATASET_ID
+
     def refusal(self, method: Method) -> str | None:
         """Why the method cannot run here, if it cannot."""
         if isinstance(self.data, Environment) and method.parts:
             return self._refusal_without_data(method)
-        is_car, has_maze = self.data == car.DATASET_ID, self.maze and not isinstance(self.data, Environment)
-        if method.algo == "random" or (is_car and method.algo in CAR_REFERENCES):
+        has_maze = self.maze and not isinstance(self.data, Environment)
+        if method.algo == "random" or (self.is_car and method.algo in CAR_REFERENCES):
             return None
-        if method.algo == "dataset-oracle" or (method.policy == "greedy" and not is_car):
+        if method.algo == "dataset-oracle" or (method.policy == "greedy" and not self.is_car):
             return f"{method.name} needs discrete actions, as MountainCar has and {self.name} has not"
         if (method.regime != "offline" or method.policy == "controller") and not has_maze:
             return f"{method.name} needs a maze with its dataset, and {self.name} is not one"
-        if is_car and method.policy not in (OWN_ACTOR, "greedy"):
+        if self.is_car and method.policy not in (OWN_ACTOR, "greedy"):
             return f"{self.name}'s actions are discrete: give {method.name} the greedy policy or its actor"
         return None
 
@@ -73,7 +77,7 @@ class TaskPlan:
         return "online" if self.collection and method.parts else method.regime
 
     def describe(self, episodes: int) -> str:
-        if self.data == car.DATASET_ID:
+        if self.is_car:
             protocols = " and ".join(self.protocols)
             return f"{self.data}, horizon {self.horizon or car.HORIZON}, {protocols}, from every start"
         return f"{self._describe_setting()}, {episodes} episodes"
@@ -92,7 +96,7 @@ class TaskPlan:
     def open(self, mode: Mode, dry_run: bool = False) -> Problem:
         if isinstance(self.data, Environment):
             return SimulatedProblem(self.data, self.horizon or self.data.horizon, self.collection)
-        if self.data == car.DATASET_ID:
+        if self.is_car:
             return CarProblem(fetch(car.DATASET_ID, mode, dry_run), self.horizon or car.HORIZON)
         if self.maze is None:
             return GymProblem.of(fetch(str(self.data), mode, dry_run), self.horizon)

@@ -1,18 +1,21 @@
 """Rows that are not trained: they show what a score means."""
 
+from functools import lru_cache
 from typing import Any
 
 from pydantic import BaseModel
 
 from gcbench.api import Settings
+from gcbench.results.records import ProtocolSpec
 from gcbench.runner.acting import as_policy
 from gcbench.runner.true_mppi import TrueMPPI, TrueMPPIConfig
+from gcbench.tasks.car.problem import CarProblem
 from gcbench.tasks.maze.expert import Expert
 from gcbench.tasks.maze.oracle import Oracle, Resolution
 from gcbench.tasks.maze.problem import MazeProblem
 from gcbench.tasks.maze.protocols import PLACEMENTS
 from gcbench.tasks.problem import Problem
-from gcbench.tasks.rollouts import MakePolicy, random_policy
+from gcbench.tasks.rollouts import MakePolicy, Scored, random_policy
 
 
 class OracleConfig(Resolution):
@@ -44,7 +47,14 @@ def has_row(algo: str, config: Any, protocol: str) -> bool:
     )
 
 
-def reference_policy(algo: str, config: Any, problem: Problem, protocol: str) -> MakePolicy:
+@lru_cache(maxsize=32)  # every seed's row is the same
+def score_reference(algo: str, config: BaseModel, problem: Problem, protocol: ProtocolSpec) -> Scored:
+    if isinstance(problem, CarProblem):
+        return problem.roll_out_reference(algo, protocol)
+    return problem.roll_out(_policy_of(algo, config, problem, protocol.name), protocol)
+
+
+def _policy_of(algo: str, config: Any, problem: Problem, protocol: str) -> MakePolicy:
     if algo == "random":
         return random_policy(problem.walks().actions.shape[1])
     assert isinstance(problem, MazeProblem)

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from importlib.util import find_spec
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from gcbench.errors import InputError
+from gcbench.report.runs import Run, load_runs
 from gcbench.report.summary import write_summary
 from gcbench.runner import devices
 from gcbench.runner.local import run_locally, usable_cores
@@ -30,8 +31,13 @@ class Execution:
             raise InputError("--slurm needs --executor slurm")
 
 
-def run_suite(suite: Suite, choices: Choices, execution: Execution) -> list[str]:
-    """Do whatever is not finished, and write the report. Returns a line for each cell that failed."""
+class Outcome(NamedTuple):
+    runs: list[Run]  # all that the folder now holds
+    failures: list[str]  # a line for each of the suite's cells that failed
+
+
+def run_suite(suite: Suite, choices: Choices, execution: Execution) -> Outcome:
+    """Do whatever is not finished, and write the report."""
     pairings, place = check_suite(suite, choices), execution.place
     if execution.executor == "local":
         devices.require(place.device)
@@ -51,10 +57,10 @@ def run_suite(suite: Suite, choices: Choices, execution: Execution) -> list[str]
     with Display(pending) as display:
         execute(pending, place, display=display)
     place.folder.expect(plan.rows, plan.source)  # another run may have withdrawn some meanwhile
-    write_summary(place.folder)
-    return [
-        f"{job.label}: {display.failures[job.id]}" for job in plan.evaluations if job.id in display.failures
-    ]
+    runs = load_runs([place.folder.path])
+    write_summary(place.folder, runs)
+    failed = (job for job in plan.evaluations if job.id in display.failures)
+    return Outcome(runs, [f"{job.label}: {display.failures[job.id]}" for job in failed])
 
 
 def describe_run(suite: Suite, choices: Choices, execution: Execution) -> str:

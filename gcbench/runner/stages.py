@@ -14,7 +14,7 @@ from gcbench.policies.planner import Untrained
 from gcbench.results.checkpoints import StageFolder, StageSummary
 from gcbench.results.folder import ResultsFolder
 from gcbench.runner import devices
-from gcbench.runner.catalog import Code
+from gcbench.runner.code import Code
 from gcbench.runner.experience import Collected, Experience, Fixed
 from gcbench.runner.jobs import Stage
 from gcbench.runner.loop import Observer, keep_untrained, load_tensors, seed_torch, train

@@ -10,6 +10,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from gcbench.errors import InputError, describe_unknown
+from gcbench.results.packaged import packaged
 from gcbench.runner.yaml_file import FieldError, YamlFile, validate
 from gcbench.tasks.sources import Mode
 
@@ -17,9 +18,7 @@ MAX_SEEDS = 1_000
 MAX_EPISODES = 100_000
 MAX_HORIZON = 100_000
 
-PACKAGE = Path(__file__).parents[1]
-# A wheel carries the suites inside the package; a checkout keeps them beside it.
-BUNDLED = PACKAGE / "suites" if (PACKAGE / "suites").is_dir() else PACKAGE.parent / "suites"
+BUNDLED = packaged("suites")
 
 
 def as_number(value: Any) -> Any:

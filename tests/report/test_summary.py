@@ -9,14 +9,20 @@ from gcbench.report.summary import print_summary, write_summary
 
 SUMMARISE = """
 import pathlib, sys
+from gcbench.report.runs import load_runs
 from gcbench.report.summary import ResultsFolder, write_summary
-write_summary(ResultsFolder(pathlib.Path(sys.argv[1])))
+path = pathlib.Path(sys.argv[1])
+write_summary(ResultsFolder(path), load_runs([path]))
 print(*{"matplotlib", "pandas", "scipy.stats", "torch"} & set(sys.modules))
 """
 
 
+def summarise(folder):
+    write_summary(folder, load_runs([folder.path]))
+
+
 def test_figures_are_drawn_only_when_needed(tmp_path):
-    write_summary(add_row(tmp_path, "qrl", [100, MISSING]))
+    summarise(add_row(tmp_path, "qrl", [100, MISSING]))
     scores, curves = tmp_path / "scores.png", tmp_path / "curves.png"
     first = scores.read_bytes()
 
@@ -24,17 +30,17 @@ def test_figures_are_drawn_only_when_needed(tmp_path):
     assert again.stdout.strip() == b""
 
     folder = add_row(tmp_path, "qrl", [100, 120])
-    write_summary(folder)
+    summarise(folder)
     assert scores.read_bytes() != first
     assert "110.0 ±" in (tmp_path / "report.md").read_text()
 
     curves.unlink()
-    write_summary(folder)
+    summarise(folder)
     assert curves.exists()
 
 
 def test_a_run_in_which_everything_failed_has_a_summary(tmp_path):
-    write_summary(add_row(tmp_path, "qrl", [FAILED]))
+    summarise(add_row(tmp_path, "qrl", [FAILED]))
     assert "the loss is NaN" in (tmp_path / "report.md").read_text()
     with Image.open(tmp_path / "curves.png") as image:
         assert image.format == "PNG"

@@ -1,9 +1,11 @@
+from pathlib import Path
+
 import pytest
 from runner.tiny import QRL, invoke, plan_of, write_suite
 
 from gcbench.errors import InputError
 from gcbench.results.folder import ResultsFolder
-from gcbench.results.ids import files_digest
+from gcbench.results.ids import code_digest, files_digest
 from gcbench.runner.jobs import Stage
 from gcbench.runner.plan import Choices
 from gcbench.runner.suite import load_suite
@@ -58,6 +60,17 @@ def test_a_digest_follows_code_and_ignores_comments(tmp_path):
     plain = digest_of("from helper import x", "x = 1")
     assert digest_of('"""Why."""\nfrom helper import x  # because', "x = (1)\n") == plain
     assert digest_of("from helper import x", "x = 2") != plain
+
+
+def test_a_changed_oracle_rescores_and_retrains_nothing(tmp_path, monkeypatch):
+    path, read = write_suite(tmp_path, QRL), Path.read_bytes
+    before = {job.id: job for job in plan_of(path).jobs}
+    monkeypatch.setattr(Path, "read_bytes", lambda file: read(file) + b"x = 1" * (file.name == "oracle.py"))
+    monkeypatch.setattr("gcbench.results.records.code_digest", code_digest.__wrapped__)
+    assert {(isinstance(job, Stage), job.id in before) for job in plan_of(path).jobs} == {
+        (True, True),
+        (False, False),
+    }
 
 
 def test_a_suites_params_are_checked_whichever_methods_run(tmp_path):

@@ -5,13 +5,7 @@ import math
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
-from pydantic import (
-    BaseModel,
-    ConfigDict,
-    Field,
-    NonNegativeFloat,
-    NonNegativeInt,
-)
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, NonNegativeInt
 
 from gcbench.data.walks import Recording
 from gcbench.tasks.maze.layout import Maze
