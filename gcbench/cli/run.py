@@ -12,7 +12,20 @@ from gcbench.errors import InputError
 if TYPE_CHECKING:
     from gcbench.runner.plan import Choices
 
-SuiteName = Annotated[str, typer.Argument(metavar="SUITE", help="A YAML file, or a bundled suite's name.")]
+
+def _bundled_names() -> list[str]:
+    """Where none fits, the shell offers files."""
+    from gcbench.runner.suite import bundled_suites
+
+    return list(bundled_suites())
+
+
+SuiteName = Annotated[
+    str,
+    typer.Argument(
+        metavar="SUITE", help="A YAML file, or a bundled suite's name.", autocompletion=_bundled_names
+    ),
+]
 Out = Annotated[Path, typer.Option(file_okay=False, metavar="DIR", help="The results folder.")]
 Seeds = Annotated[str | None, typer.Option(metavar="0-4|0,2", help="The training seeds.")]
 Sets = Annotated[
