@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
+from gcbench.errors import InputError
+
 app = typer.Typer(help="Fetch and audit datasets.", no_args_is_help=True, rich_markup_mode=None)
 
 
@@ -34,6 +36,7 @@ def check(
     from gcbench.data.audit import audit
     from gcbench.data.datasets import find_dataset
 
+    _name_any_stand_in(dataset)
     path = Path(dataset).expanduser()
     findings = audit(
         dataset, find_dataset(path if path.suffix in (".hdf5", ".h5") or path.is_file() else dataset)
@@ -48,3 +51,18 @@ def check(
         f"{dataset}: {'runs will refuse it' if 'error' in levels else 'runs can use it, but it is not sound'}"
     )
     raise typer.Exit(1)
+
+
+def _name_any_stand_in(dataset: str) -> None:
+    """`fetch` may have generated data under another id, and would only do so again."""
+    from gcbench.data.store import is_stored
+    from gcbench.tasks.maze.published import parse_dataset_id
+    from gcbench.tasks.sources import fetch as fetch_dataset
+
+    if parse_dataset_id(dataset) and not is_stored(dataset):
+        stand_in = fetch_dataset(dataset, "generate", dry_run=True).spec.name
+        if is_stored(stand_in):
+            raise InputError(
+                f"{dataset} is not in the Minari store; for the data that was generated in its place, "
+                f"run `gcbench data check {stand_in}`"
+            )

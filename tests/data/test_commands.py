@@ -64,3 +64,5 @@ def test_only_auto_generates_when_the_hub_refuses(hub):
     hub.fault = "silent"
     generate = data("fetch", large, "--data", "generate")
     assert (generate.stdout, generate.stderr) == (auto.stdout, "")
+    with pytest.raises(InputError, match=f"gcbench data check {twin}"):
+        data("check", large)
