@@ -15,6 +15,7 @@ from gcbench.report.scoreboard import Scoreboard
 from gcbench.report.tables import abbreviate
 from gcbench.results.records import SUCCESS_PROTOCOL, Record
 
+BAND_INK = 0.5  # the opacity that a panel's bands share, so that many do not hide the lines
 COST_NAMES = {"updates": "Updates", "cpu_seconds": "CPU seconds", "env_steps": "Environment steps"}
 
 
@@ -27,9 +28,15 @@ def draw_curves(boards: Sequence[Scoreboard], palette: Palette, cost: str = "upd
     figure, bands = stacked([board.comparison.title for board, _ in shown], heights)
     for (board, tasks), band in zip(shown, bands, strict=True):
         for axes, task in zip(panels(band, tasks), tasks, strict=True):
-            for method in board.comparison.methods:
-                if records := _with_curves(method.records_on(task), cost):
-                    _draw_curve(axes, method, records, cost, palette[method.name])
+            curves = [
+                (m, records)
+                for m in board.comparison.methods
+                if (records := _with_curves(m.records_on(task), cost))
+            ]
+            for method, records in curves:
+                _draw_curve(
+                    axes, method, records, cost, palette[method.name], min(0.12, BAND_INK / len(curves))
+                )
             axes.set_xlim(left=0)
             axes.xaxis.set_major_locator(MaxNLocator(4))
             axes.xaxis.set_major_formatter(
@@ -53,7 +60,9 @@ def _tasks_with_curves(board: Scoreboard, cost: str) -> list[str]:
     return [task for task in tasks if any(_with_curves(method.records_on(task), cost) for method in methods)]
 
 
-def _draw_curve(axes: Axes, method: Method, records: list[Record], cost: str, look: Look) -> None:
+def _draw_curve(
+    axes: Axes, method: Method, records: list[Record], cost: str, look: Look, band_alpha: float
+) -> None:
     # Seeds share their checkpoints but not their CPU times, so the nth checkpoints are averaged.
     checkpoints = list(zip(*(record.curve for record in records), strict=False))
     spent = np.array([[getattr(point.cost, cost) for point in seeds] for seeds in checkpoints]).mean(axis=1)
@@ -64,7 +73,7 @@ def _draw_curve(axes: Axes, method: Method, records: list[Record], cost: str, lo
         band = band.clip(0, 100)
     # The seeds set the limits, since one wide interval would flatten every curve.
     outline = np.column_stack([np.r_[spent, spent[::-1]], np.r_[band[0], band[1, ::-1]]])
-    axes.add_artist(Polygon(outline, color=look.color, alpha=0.12, linewidth=0))
+    axes.add_artist(Polygon(outline, color=look.color, alpha=band_alpha, linewidth=0))
     axes.update_datalim([(spent[-1], scores.min()), (spent[-1], scores.max())])
     axes.plot(
         spent,
@@ -72,6 +81,7 @@ def _draw_curve(axes: Axes, method: Method, records: list[Record], cost: str, lo
         "--" if method.regime == "online" and records[0].data.source != "none" else "-",
         color=look.color,
         marker=look.marker,
-        markevery=[-1],
+        markevery=slice((len(spent) - 1) % 2, None, 2),
+        markersize=3,
         gid=label_of(method),
     )
