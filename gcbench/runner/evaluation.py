@@ -7,6 +7,7 @@ from importlib.metadata import version
 
 import torch
 
+from gcbench import __version__
 from gcbench.algos.on_policy import OnPolicy
 from gcbench.api import Learner
 from gcbench.policies.planner import Untrained
@@ -124,7 +125,6 @@ def _plugin_stamp(job: Evaluation, folder: ResultsFolder) -> PluginStamp | None:
 
 @cache
 def _versions() -> dict[str, str]:
-    return {
-        name: version(name)
-        for name in ("gcbench", "torch", "numpy", "gymnasium", "gymnasium-robotics", "mujoco")
-    }
+    libraries = ("torch", "numpy", "gymnasium", "gymnasium-robotics", "mujoco")
+    # An editable install's metadata keeps the version that it was installed at.
+    return {"gcbench": __version__} | {name: version(name) for name in libraries}
