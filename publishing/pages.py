@@ -1,56 +1,42 @@
-"""Tables in the manual. `<!-- table SUITE PROTOCOL... -->` opens one, and `<!-- end -->` closes it."""
+"""Tables in the manual. One of these comments opens a table, and `<!-- end -->` closes it.
+
+<!-- table SUITE PROTOCOL... -->
+<!-- beside GROUND ROW; ROW... -->
+"""
 
 import re
-from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
-from gcbench.report.comparison import compare
-from gcbench.report.formats import markdown
-from gcbench.report.runs import read_folder
-from gcbench.report.scoreboard import Scoreboard, score
-from gcbench.report.shipped import SHIPPED
-from gcbench.report.table import BLANK, Entry, Line, Table
-from gcbench.report.tables import DETAILS, score_table
+from gcbench.report.scoreboard import Scoreboard
+from gcbench.report.tables import DETAILS
+from publishing.beside import beside
+from publishing.boards import Column, boards, grid, online_among_offline, score_columns
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-BLOCK = re.compile(r"(<!-- table (\S+) (.+?) -->\n).*?(<!-- end -->)", re.DOTALL)
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+BLOCK = re.compile(r"(<!-- (table|beside) (\S+) (.+?) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
 def with_tables(page: str) -> str:
-    return BLOCK.sub(lambda match: match[1] + _table(match[2], match[3].split()) + match[4], page)
+    makers = {"table": _table, "beside": beside}
+    return BLOCK.sub(lambda match: match[1] + makers[match[2]](match[3], match[4]) + match[5], page)
 
 
-@cache
-def _boards() -> dict[tuple[str, str], Scoreboard]:
-    boards = score(compare(read_folder(SHIPPED)))
-    return {(board.comparison.suite, board.comparison.protocol): board for board in boards}
-
-
-def _table(suite: str, words: list[str]) -> str:
+def _table(suite: str, words: str) -> str:
     """Each word is a protocol, whose scores get columns, or a detail of the protocol before it."""
-    header, columns = ["Method"], list[dict[str, list[Entry]]]()
-    board = _boards()[suite, words[0]]
-    protocols = [word for word in words if (suite, word) in _boards()]
-    for word in words:
+    protocols = [word for word in words.split() if (suite, word) in boards()]
+    board, columns = boards()[suite, protocols[0]], list[tuple[str, Column]]()
+    rows = [method.name for method in board.comparison.methods]
+    for word in words.split():
         if word not in protocols:
-            header.append(DETAILS[word][0])
-            columns.append(_details(board, word))
+            columns.append((DETAILS[word][0], _details(board, word)))
             continue
-        board = _boards()[suite, word]
-        scores, names = score_table(board, brief=True), [method.name for method in board.comparison.methods]
+        board, scores = boards()[suite, word], list(score_columns(suite, word).items())
         # One protocol shows its tasks, and several show their last columns, side by side.
-        shown = slice(-1 if len(protocols) > 1 else 0, None)
-        header += [word] if len(protocols) > 1 else scores.header[1:]
-        columns.append({name: line.entries[shown] for name, line in zip(names, scores.lines, strict=True)})
-    lines = [
-        Line(name, [replace(entry, bold=False) for column in columns for entry in column[name]])
-        for name in columns[0]
-    ]
-    return markdown.render([Table("", "", header, [lines])]).partition("\n\n")[2]
+        columns += [(word, scores[-1][1])] if len(protocols) > 1 else scores
+    return grid(rows, columns, online_among_offline(suite, protocols[0]))
 
 
-def _details(board: Scoreboard, detail: str) -> dict[str, list[Entry]]:
+def _details(board: Scoreboard, detail: str) -> Column:
     values = {method.name: board.details(method).get(detail) for method in board.comparison.methods}
-    return {name: [Entry(DETAILS[detail][1](value) if value else BLANK)] for name, value in values.items()}
+    return {name: DETAILS[detail][1](value) for name, value in values.items() if value}

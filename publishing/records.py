@@ -3,27 +3,18 @@
 import shutil
 from functools import cache
 
-from PIL import Image
-
 from gcbench.errors import InputError
 from gcbench.report.comparison import compare
-from gcbench.report.figures.gallery import save_figures
-from gcbench.report.figures.style import make_palette
 from gcbench.report.formats import markdown
-from gcbench.report.options import ImageFormat, Kind
 from gcbench.report.runs import Run, read_folder
 from gcbench.report.scoreboard import score
 from gcbench.report.shipped import SHIPPED
 from gcbench.report.tables import report_tables
-from gcbench.results.folder import ResultsFolder, Row
+from gcbench.results.folder import Manifest, ResultsFolder, Row
 from gcbench.runner.suite import bundled_suites, load_suite
+from publishing.figures import draw
 
-# By suite: what to draw, and of which task and protocol.
-FIGURES = {
-    "mountain_car": [(Kind.VALUES, "car", "hilltop"), (Kind.VALUES, "car", "nine-goals")],
-    "maze2d_planning": [(Kind.TRAJECTORIES, "large", "d4rl")],
-    "offline_maze2d": [(Kind.VALUES, "large", "d4rl"), (Kind.TRAJECTORIES, "large", "d4rl")],
-}
+MAIN_SUITE = "offline_maze2d"
 _suite = cache(load_suite)
 
 
@@ -34,7 +25,7 @@ def take_in(runs: list[Run]) -> None:
             raise InputError(
                 f"{run.method} on {run.task}, seed {run.seed}, is no finished run of a bundled suite"
             )
-    folder, rows, runs = ResultsFolder(SHIPPED), [], sorted(runs, key=_place)
+    folder, rows = ResultsFolder(SHIPPED), []
     for run in runs:
         assert run.record
         folder.save(run.record)
@@ -42,10 +33,12 @@ def take_in(runs: list[Run]) -> None:
         rows.append(Row(**labels, variant=run.variant, records={run.seed: run.id}))
     folder.expect(rows, source=None)
     shutil.rmtree(SHIPPED / "locks")
+    in_order = Manifest(rows=sorted(folder.manifest().rows, key=_place))
+    folder.manifest_path.write_text(in_order.model_dump_json(indent=1), encoding="utf-8")
     kept = {folder.record_path(cell.id) for cell in folder.cells()}
     for replaced in set((SHIPPED / "records").iterdir()) - kept:
         replaced.unlink()
-    _draw(runs)
+    draw(runs)
 
 
 def report() -> str:
@@ -56,22 +49,8 @@ def write_report() -> None:
     (SHIPPED / "report.md").write_text(report(), encoding="utf-8")
 
 
-def _place(run: Run) -> tuple[str, int, int]:
-    """Tables follow the manifest's order, which should be the suite's."""
-    suite = _suite(run.suite)
+def _place(row: Row) -> tuple[bool, str, int, int]:
+    """Tables follow the manifest's order: the main suite first, and each suite's own within it."""
+    suite = _suite(row.suite)
     tasks, methods = ([entry.name for entry in each] for each in (suite.tasks, suite.methods))
-    return run.suite, tasks.index(run.task), methods.index(run.method)
-
-
-def _draw(runs: list[Run]) -> None:
-    """From the runs' own folders, which have the traces."""
-    for suite, figures in FIGURES.items():
-        for kind, task, protocol in figures:
-            shown = compare(
-                [run for run in runs if (run.suite, run.task, run.protocol) == (suite, task, protocol)]
-            )
-            if shown:
-                for path in save_figures(
-                    shown, make_palette(shown), [kind], [ImageFormat.PNG], SHIPPED / "figures"
-                ):
-                    Image.open(path).convert("RGB").reduce(2).quantize().save(path)  # a tenth of the bytes
+    return row.suite != MAIN_SUITE, row.suite, tasks.index(row.task), methods.index(row.method)

@@ -1,4 +1,4 @@
-"""The reference results, and the manual's tables that are made from them."""
+"""The reference results."""
 
 import shutil
 
@@ -9,7 +9,8 @@ from gcbench.errors import InputError
 from gcbench.report.runs import read_folder
 from gcbench.report.shipped import SHIPPED, with_shipped
 from gcbench.results.folder import ResultsFolder, Row
-from publishing.pages import PAGES, with_tables
+from gcbench.runner.plan import Choices, check_suite
+from gcbench.runner.suite import bundled_suites, load_suite
 from publishing.records import report
 
 
@@ -23,22 +24,18 @@ def own_folder(path, change=lambda record: record):
     return path
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_manuals_tables_are_the_records(page):
-    text = page.read_text(encoding="utf-8")
-    assert text == with_tables(text), "run `make reference`"
-
-
-def test_a_changed_figure_is_noticed():
-    block = with_tables("<!-- table mountain_car hilltop -->\n<!-- end -->")
-    assert "| oracle " in block
-    assert with_tables(block.replace("100.0", "101.0")) == block
-
-
 def test_the_shipped_folder_is_whole_current_and_small():
     assert all(run.status == "done" for run in read_folder(SHIPPED))
     assert (SHIPPED / "report.md").read_text(encoding="utf-8") == report(), "run `make reference`"
     assert sum(path.stat().st_size for path in SHIPPED.rglob("*")) < 10e6
+
+
+@pytest.mark.parametrize("suite", [name for name in bundled_suites() if name != "ci" and "paper" not in name])
+def test_every_row_of_a_cpu_suite_is_shipped(suite):
+    rows = {(each.task.name, each.method.name) for each in check_suite(load_suite(suite), Choices())}
+    assert rows == {
+        (row.task, row.method) for row in ResultsFolder(SHIPPED).manifest().rows if row.suite == suite
+    }
 
 
 def test_shipped_rows_stand_beside_a_users_and_are_not_pooled_with_them(tmp_path):

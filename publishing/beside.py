@@ -1,0 +1,73 @@
+"""Tables that put some of gcbench's rows beside a paper's."""
+
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+from gcbench.report import published
+from publishing.boards import Column, grid, online_among_offline, score_columns
+
+PAPER = "Paper: "  # begins the name of a row that gcbench did not measure
+MAZE_SUITES = ("offline_maze2d", "maze2d_planning", "maze2d_policies")
+
+
+class Pairing(NamedTuple):
+    """A column: where gcbench's figures are found, and the paper's."""
+
+    title: str
+    suites: Sequence[str]
+    protocol: str
+    task: str
+    paper: Column
+
+
+def _nth(figures: Mapping[str, Sequence[float | None]], index: int, style: str) -> Column:
+    return {PAPER + name: f"{row[index]:{style}}" for name, row in figures.items() if row[index] is not None}
+
+
+def _maze_mean(title: str, protocol: str) -> Pairing:
+    means = {name: [fmean(scores)] for name, scores in published.SCORES[protocol].items()}
+    return Pairing(title, MAZE_SUITES, protocol, "Mean", _nth(means, 0, ".1f"))
+
+
+MAZE_MEANS = [_maze_mean("Single goal, mean", "d4rl"), _maze_mean("Multi-goal, mean", "d4rl-multi")]
+GROUNDS = {
+    "maze2d-means": MAZE_MEANS,
+    "maze2d": [
+        Pairing(maze, MAZE_SUITES, "d4rl", maze, _nth(published.SCORES["d4rl"], i, ".1f"))
+        for i, maze in enumerate(published.MAZES)
+    ]
+    + MAZE_MEANS,
+    "car": [
+        Pairing(protocol, ["mountain_car"], protocol, "car", _nth(published.CAR_SCORES, i, ".1f"))
+        for i, protocol in enumerate(published.CAR_PROTOCOLS)
+    ],
+    "fetch": [
+        Pairing(task, ["online_fetch"], "success", task, _nth(published.FETCH_SUCCESS, i, "d"))
+        for i, task in enumerate(published.FETCH_TASKS)
+    ],
+    "fpg": [
+        Pairing(
+            task,
+            ["fpg_fetch" if task == "reach" else "fpg_pointmaze"],
+            "success",
+            task,
+            _nth(published.FPG_SUCCESS, i, "d"),
+        )
+        for i, task in enumerate(published.FPG_STEPS)
+    ],
+}
+
+
+def beside(ground: str, rows: str) -> str:
+    """`rows` are the names of methods and of the paper's rows, separated by semicolons."""
+    columns, online, names = [], set[str](), rows.split("; ")
+    for title, suites, protocol, task, paper in GROUNDS[ground]:
+        column = dict(paper)
+        for suite in suites:
+            column |= score_columns(suite, protocol)[task]
+            online |= online_among_offline(suite, protocol)
+        columns.append((title, column))
+    if unknown := set(names).difference(*(column for _, column in columns)):
+        raise KeyError(f"{ground} has no row {min(unknown)!r}")
+    return grid(names, columns, online)
