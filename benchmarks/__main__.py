@@ -11,10 +11,11 @@ from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
+import gcbench
 from benchmarks.effort import FULL, QUICK
 
 NAMES = ("updates", "sampling", "iqe", "simulator", "data", "evaluation", "oracle", "commands", "workers")
-PACKAGES = ("gcbench", "torch", "numba", "gymnasium-robotics", "mujoco", "minari", "stable-baselines3")
+PACKAGES = ("torch", "numba", "gymnasium-robotics", "mujoco", "minari", "stable-baselines3")
 
 
 def main() -> None:
@@ -52,6 +53,7 @@ def describe_setting(quick: bool) -> str:
         f"# gcbench speed{' (a quick check: its figures mean little)' * quick}\n\n"
         f"{model[1] if model else platform.machine()}, {os.cpu_count()} cores, "
         f"load {os.getloadavg()[0]:.1f} at the start. Python {platform.python_version()}, "
+        f"gcbench {gcbench.__version__}, "
         f"{', '.join(f'{name} {version(name)}' for name in PACKAGES)}.\n\n"
         "Unless a table says otherwise, times are CPU time on one thread, and memory is the most that the "
         "work added to the process's resident set. A speed-up is the baseline's time over gcbench's."

@@ -26,7 +26,6 @@ def draw(runs: list[Run]) -> None:
         there = [run for run in runs if (run.suite, run.task, run.protocol) == place]
         if there and {run.method for run in there}.issuperset(methods):
             shown = compare([run for run in there if run.method in methods or not methods])
-            for path in save_figures(
-                shown, make_palette(shown), [kind], [ImageFormat.PNG], SHIPPED / "figures"
-            ):
-                Image.open(path).convert("RGB").reduce(2).save(path)  # print resolution is more than a page needs
+            palette = make_palette(shown)
+            for path in save_figures(shown, palette, [kind], [ImageFormat.PNG], SHIPPED / "figures"):
+                Image.open(path).convert("RGB").reduce(2).save(path)  # a page needs no print resolution

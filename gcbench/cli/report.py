@@ -53,7 +53,9 @@ def report(
         raise InputError("a CSV has a row per run, so --published, --against and --metric do not apply to it")
     runs = select(_load(folders, with_reference), task=tasks, method=methods, protocol=protocols)
     comparisons = compare(runs)
-    warn(caveats_of(comparisons) + describe_stale([run for run in runs if run.folder.resolve() != SHIPPED]))
+    # Reference results name the version that made them, so they are never stale.
+    own = [run for run in runs if run.folder in folders and run.folder.resolve() != SHIPPED]
+    warn(caveats_of(comparisons) + describe_stale(own))
     papers = published_tables(comparisons) if published else []
     deliver(render(runs, score(comparisons, metric, against), papers, format), output)
 

@@ -71,6 +71,7 @@ def test_a_fresh_checkout_reports_the_references_until_it_has_runs_of_its_own(tm
     shutil.copytree(SHIPPED, tmp_path / "reference")
     printed = invoke("report", tmp_path)
     assert (printed.stdout, "Nothing has been run" in printed.stderr) == (report(), True)
+    assert "warning" not in printed.stderr
     with pytest.raises(InputError, match="holds no results"):
         invoke("baseline", tmp_path, "-o", tmp_path / "baseline.json")
     assert "mountain_car" not in invoke("report", own_folder(tmp_path)).stdout
