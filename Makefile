@@ -1,17 +1,37 @@
-PYTHON ?= python3
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
 BIN := .venv/bin
-INSTALLED := .venv/.installed
+INSTALLED := .venv/.installed-$(VERSION)
+PIP := $(BIN)/python -m pip install --constraint constraints.txt
+IS_WANTED := -c 'import sys; sys.exit("%d.%d" % sys.version_info[:2] != "$(VERSION)")' 2>/dev/null
+# TORCH=cpu takes PyTorch's own CPU build, without the CUDA libraries that PyPI's brings on Linux.
+TORCH ?=
+TORCH_INDEX ?= https://download.pytorch.org/whl/$(TORCH)
 
-.PHONY: run install test test-slurm lint bench reference
+.PHONY: run install venv test test-slurm lint bench reference
 
 run: install
 	$(BIN)/gcbench run suites/offline_maze2d.yaml $(ARGS)
 
-install: $(INSTALLED)
+# Make looks for the stamp afresh, since `venv` may have just removed it.
+install: venv
+	@$(MAKE) --no-print-directory --silent $(INSTALLED)
+
+venv:
+	@$(BIN)/python $(IS_WANTED) || { \
+	    $(PYTHON) $(IS_WANTED) || { \
+	        echo "gcbench needs Python $(VERSION): get it with 'pyenv install $(VERSION)' or 'uv python install $(VERSION)', or name yours with PYTHON=PATH" >&2; \
+	        exit 1; }; \
+	    echo "Making .venv with Python $(VERSION)"; \
+	    $(PYTHON) -m venv --clear .venv; }
 
 $(INSTALLED): pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+ifeq ($(TORCH),)
+	echo "Installing. On Linux a first install downloads about 3 GB and takes 7 GB of disk, most of it PyTorch's CUDA libraries; 'make install TORCH=cpu' leaves those out."
+else
+	$(PIP) --index-url $(TORCH_INDEX) torch
+endif
+	$(PIP) --editable '.[dev]'
 	touch $@
 
 test: install
@@ -30,5 +50,5 @@ reference: install
 	$(BIN)/python -m publishing $(ARGS)
 
 bench: install
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[bench]'
+	$(PIP) --quiet --editable '.[bench]'
 	$(BIN)/python -m benchmarks $(ARGS)

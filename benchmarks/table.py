@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from benchmarks.timing import Usage
 
-Row = dict[str, str]  # by column
+type Row = dict[str, str]  # by column
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-Work = Callable[[], object]
+type Work = Callable[[], object]
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def measure_once(work: Work) -> Usage:
     try:
         ctypes.CDLL(None).malloc_trim(0)  # memory that is freed but still resident would be reused unseen
         Path("/proc/self/clear_refs").write_text("5")  # resets the high-water mark
-    except (AttributeError, OSError):
+    except AttributeError, OSError:
         return Usage(_seconds(work), None)
     before = _high_water_mark()
     return Usage(_seconds(work), max(0, _high_water_mark() - before))

@@ -46,7 +46,7 @@ class Task:
     image_side: int = 0  # if not 0, states and goals are flattened colour pictures with so many rows
 
     @classmethod
-    def of(cls, data: Sampler, discrete_actions: bool = False) -> "Task":
+    def of(cls, data: Sampler, discrete_actions: bool = False) -> Task:
         std, mean = torch.std_mean(data.states.cpu(), dim=0)
         sizes = data.achieved.shape[1], data.actions.shape[1]
         return cls(

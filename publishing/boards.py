@@ -10,7 +10,7 @@ from gcbench.report.shipped import SHIPPED
 from gcbench.report.table import BLANK, Entry, Line, Table
 from gcbench.report.tables import score_table
 
-Column = dict[str, str]  # by row
+type Column = dict[str, str]  # by row
 
 
 @cache

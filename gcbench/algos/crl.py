@@ -39,7 +39,7 @@ class CRLConfig(NetworkConfig):
     cloning_weight: Share = 0.05
 
     @model_validator(mode="after")
-    def _components_fit(self) -> "CRLConfig":
+    def _components_fit(self) -> CRLConfig:
         if self.energy == "iqe" and self.latent_size % COMPONENT_SIZE:
             raise ValueError(f"the iqe energy needs a latent_size that {COMPONENT_SIZE} divides")
         return self

@@ -23,7 +23,7 @@ class FPGConfig(DensityConfig):
     temperature: NonNegativeFloat = 1  # of the policy's entropy
 
     @model_validator(mode="after")
-    def _entropy_fits(self) -> "FPGConfig":
+    def _entropy_fits(self) -> FPGConfig:
         if self.entropy == "policy" and self.divergence != "fkl":
             raise ValueError("`entropy: policy` replaces a term that only the divergence fkl has")
         return self

@@ -64,7 +64,7 @@ class QRLConfig(NetworkConfig):
         return self.head_size // self.component_size if self.head == "landmarks" else 1
 
     @model_validator(mode="after")
-    def _components_fit(self) -> "QRLConfig":
+    def _components_fit(self) -> QRLConfig:
         if self.head in ("landmarks", "iqe") and self.head_size % self.component_size:
             raise ValueError(f"component_size {self.component_size} does not divide {self.head_size}")
         if self.leak and self.head != "landmarks":

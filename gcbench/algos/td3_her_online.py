@@ -23,7 +23,7 @@ class OnlineTD3Config(TD3Config):
     exploration_noise: NonNegativeFloat = 0.7
 
     @model_validator(mode="after")
-    def _round_fits(self) -> "OnlineTD3Config":
+    def _round_fits(self) -> OnlineTD3Config:
         if self.episodes > self.capacity:
             raise ValueError(f"a round's {self.episodes} episodes do not fit a capacity of {self.capacity}")
         return self

@@ -126,5 +126,5 @@ def _describe(module: str, prefix: str = "") -> tuple[str, str]:
     return summary, _defaults(Code.builtin(module).config, prefix)
 
 
-def _defaults(config: "type[BaseModel]", prefix: str = "") -> str:
+def _defaults(config: type[BaseModel], prefix: str = "") -> str:
     return " ".join(f"{prefix}{key}={str(value).lower()}" for key, value in config().model_dump().items())

@@ -90,7 +90,7 @@ def plot(
         print(path)
 
 
-def _load(folders: list[Path], with_reference: bool) -> "list[Run]":
+def _load(folders: list[Path], with_reference: bool) -> list[Run]:
     from gcbench.report.runs import load_runs
     from gcbench.report.shipped import holds_only_shipped, with_shipped
 

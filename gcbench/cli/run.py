@@ -138,7 +138,7 @@ def sweep(
 
 def _choices(
     tasks: Tasks, methods: Methods, seeds: Seeds, sets: Sets, episodes: Episodes, data: Data
-) -> "Choices":
+) -> Choices:
     from gcbench.runner.plan import Choices
     from gcbench.runner.suite import as_number, parse_seeds
 

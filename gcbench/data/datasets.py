@@ -134,5 +134,5 @@ def _read_cache(entry: Path) -> tuple[Dataset, Walks] | None:
     """The cached dataset, unless a part of it is absent or cut off."""
     try:
         return _map_cache(entry)
-    except (FileNotFoundError, EOFError, ValueError):
+    except FileNotFoundError, EOFError, ValueError:
         return None

@@ -3,7 +3,9 @@
 import io
 import os
 from contextlib import redirect_stderr
+from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from gcbench.data.findings import UnreadableError
@@ -78,7 +80,7 @@ def safe_spec(env_spec_json: str) -> EnvironmentSpec:
     return spec
 
 
-def make_environment(env_spec_json: str) -> "Env[Any, Any]":
+def make_environment(env_spec_json: str) -> Env[Any, Any]:
     """The environment that a dataset's metadata describes."""
     from gymnasium.envs.registration import EnvSpec, WrapperSpec
 
@@ -92,20 +94,30 @@ def make_environment(env_spec_json: str) -> "Env[Any, Any]":
         raise InputError(f"cannot build {spec.id} from the dataset's metadata: {error!r}") from error
 
 
-def make_registered(env_id: str, **kwargs: Any) -> "Env[Any, Any]":
+def make_registered(env_id: str, **kwargs: Any) -> Env[Any, Any]:
     """`gymnasium.make` for an id that gcbench itself chose."""
     from gymnasium.envs.registration import EnvSpec
 
     return _make(EnvSpec("GridMountainCar-v0", env_id) if env_id == MOUNTAIN_CAR else env_id, **kwargs)
 
 
-def _make(spec: "str | EnvSpec", **kwargs: Any) -> "Env[Any, Any]":
+def _make(spec: str | EnvSpec, **kwargs: Any) -> Env[Any, Any]:
     import gymnasium
 
-    with redirect_stderr(io.StringIO()):  # it prints a notice about environments that gcbench does not use
-        import gymnasium_robotics  # noqa: F401
-
+    _load_robotics()
     environment = gymnasium.make(spec, **kwargs)
     if maze_file := getattr(environment.unwrapped, "tmp_xml_file_path", None):
         Path(maze_file).unlink()
     return environment
+
+
+@cache
+def _load_robotics() -> None:
+    import mujoco
+
+    with redirect_stderr(io.StringIO()):  # it prints a notice about environments that gcbench does not use
+        from gymnasium_robotics.utils import mujoco_utils
+
+    # It looks for a NumPy integer among MuJoCo's joint types, which no longer equal one. Plain integers do.
+    joint_types = SimpleNamespace(**{name: int(kind) for name, kind in mujoco.mjtJoint.__members__.items()})
+    mujoco_utils.mujoco = SimpleNamespace(**vars(mujoco) | {"mjtJoint": joint_types})

@@ -6,7 +6,7 @@ from typing import Literal
 from gcbench.errors import InputError
 
 # error: would spoil a run, and stops it. warning: wrong, but a run can bear it. note: worth knowing.
-Level = Literal["error", "warning", "note"]
+type Level = Literal["error", "warning", "note"]
 
 
 @dataclass(frozen=True)

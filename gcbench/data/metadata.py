@@ -1,7 +1,7 @@
 """A Minari dataset's metadata.json, read as plain data: Minari's own loader may run code that it names."""
 
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field, FiniteFloat, Json, ValidationError
 
@@ -9,8 +9,6 @@ from gcbench.data.findings import UnreadableError
 
 METADATA_FILE = Path("data/metadata.json")
 EPISODES_FILE = Path("data/main_data.hdf5")
-
-Model = TypeVar("Model", bound=BaseModel)
 
 
 class Box(BaseModel):
@@ -87,7 +85,7 @@ NEEDS = {
 }
 
 
-def parse(model: type[Model], text: str | bytes, name: str) -> Model:
+def parse[Model: BaseModel](model: type[Model], text: str | bytes, name: str) -> Model:
     try:
         return model.model_validate_json(text)
     except ValidationError as error:
@@ -97,7 +95,7 @@ def parse(model: type[Model], text: str | bytes, name: str) -> Model:
         raise UnreadableError(".".join(place) or name, "; ".join([first["msg"], *needs])) from None
 
 
-def read_metadata(folder: Path, model: type[Model]) -> Model:
+def read_metadata[Model: BaseModel](folder: Path, model: type[Model]) -> Model:
     path = folder / METADATA_FILE
     if not path.is_file():
         raise UnreadableError(path.name, "missing, as after an interrupted download")

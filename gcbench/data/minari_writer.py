@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 def write_dataset(
-    folder: Path, dataset_id: str, recipe_digest: str, recording: Recording, description: "Description"
+    folder: Path, dataset_id: str, recipe_digest: str, recording: Recording, description: Description
 ) -> None:
     episodes = _episode_slices(recording)
     image = _hdf5_image(recording, episodes)
@@ -51,7 +51,7 @@ def write_dataset(
     assert np.array_equal(last.actions, recording.actions[episodes[-1]])
 
 
-def _environment_metadata(description: "Description", steps: int) -> dict[str, Any]:
+def _environment_metadata(description: Description, steps: int) -> dict[str, Any]:
     # The collector cuts its own episodes, so its time limit is one that it never meets.
     collection = {"max_episode_steps": steps} | description.env_kwargs
     evaluation = description.eval_env_kwargs | {"max_episode_steps": description.horizon}

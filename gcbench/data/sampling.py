@@ -41,7 +41,7 @@ class Sampler:
         self._landmarks: dict[int, Tensor] = {}
 
     @classmethod
-    def of(cls, walks: Walks, device: str = "cpu") -> "Sampler":
+    def of(cls, walks: Walks, device: str = "cpu") -> Sampler:
         states, actions, last = (
             torch.as_tensor(x, device=device) for x in (walks.states, walks.actions, walks.last)
         )
@@ -49,7 +49,7 @@ class Sampler:
         return cls(states, actions, last, walks.goal_size, costs, walks.read_pursued)
 
     @classmethod
-    def of_episodes(cls, states: Tensor, actions: Tensor, goal_size: int, stride: float) -> "Sampler":
+    def of_episodes(cls, states: Tensor, actions: Tensor, goal_size: int, stride: float) -> Sampler:
         """Of [episodes, rows, columns]. `stride` is given, so that it does not drift as a policy improves."""
         episodes, length = states.shape[:2]
         last = torch.arange(1, episodes + 1, device=states.device).repeat_interleave(length) * length - 1

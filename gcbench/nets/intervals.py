@@ -16,14 +16,14 @@ from torch.autograd.function import once_differentiable
 
 LANES = 256  # unions that the CPU kernel compares side by side: enough to vectorise, few enough for the cache
 
-Values = NDArray[np.floating]
-Masks = NDArray[np.bool_]  # [left and right, intervals, batch x unions]
+type Values = NDArray[np.floating]
+type Masks = NDArray[np.bool_]  # [left and right, intervals, batch x unions]
 
 
 def union_length(left: Tensor, right: Tensor) -> Tensor:
     """[batch, intervals, unions] ends to [batch, unions] lengths. Backward intervals are empty."""
     if left.is_cpu:
-        lengths: Tensor = _UnionLengthCPU.apply(left, right)  # type: ignore[no-untyped-call]
+        lengths: Tensor = _UnionLengthCPU.apply(left, right)
         return lengths
     left_exposed, right_exposed = exposed_ends(left.detach(), right.detach())
     return torch.addcmul(right * right_exposed, left, left_exposed, value=-1).sum(dim=1)

@@ -2,7 +2,7 @@
 
 from copy import deepcopy
 from itertools import pairwise
-from typing import Literal, TypeVar
+from typing import Literal
 
 import torch
 from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
@@ -10,8 +10,6 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from gcbench.api import Config
-
-Network = TypeVar("Network", bound=nn.Module)
 
 
 class NetworkConfig(Config):
@@ -35,7 +33,7 @@ class MLP(nn.Module):
         return x
 
 
-def frozen_copy(network: Network) -> Network:
+def frozen_copy[Network: nn.Module](network: Network) -> Network:
     return deepcopy(network).requires_grad_(False)
 
 

@@ -32,7 +32,7 @@ class DiffuserConfig(NetworkConfig):
     evenness: Share = 0.5
 
     @model_validator(mode="after")
-    def _waypoints_fit(self) -> "DiffuserConfig":
+    def _waypoints_fit(self) -> DiffuserConfig:
         if self.reach < FIRST_GAP * self.waypoints:
             raise ValueError(f"{self.waypoints} waypoints need a reach of {FIRST_GAP * self.waypoints} steps")
         return self

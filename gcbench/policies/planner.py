@@ -11,8 +11,8 @@ from torch import Tensor
 
 from gcbench.api import Batch, Learner, Losses, Sampler, Settings, Shape, Task
 
-Act = Callable[[Tensor, Tensor], Tensor]
-Noise = Callable[..., Tensor]  # standard normal numbers of the given sizes
+type Act = Callable[[Tensor, Tensor], Tensor]
+type Noise = Callable[..., Tensor]  # standard normal numbers of the given sizes
 
 
 class PlannerConfig(Settings):

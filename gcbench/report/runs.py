@@ -5,15 +5,13 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal
 
 from gcbench.errors import InputError, describe_unknown
 from gcbench.report.setting import Setting, recipe_of
 from gcbench.results.folder import Cell, ResultsFolder
 from gcbench.results.ids import digest
 from gcbench.results.records import Record
-
-Key = TypeVar("Key", bound=Hashable)
 
 
 @dataclass(frozen=True)
@@ -123,7 +121,7 @@ def describe_stale(runs: list[Run]) -> list[str]:
     return [f"the code behind {', '.join(names)} has changed since these results were made"] if names else []
 
 
-def group_by(runs: Iterable[Run], key: Callable[[Run], Key]) -> dict[Key, list[Run]]:
+def group_by[Key: Hashable](runs: Iterable[Run], key: Callable[[Run], Key]) -> dict[Key, list[Run]]:
     """Groups come in the order of their first members."""
     groups: dict[Key, list[Run]] = {}
     for run in runs:

@@ -25,7 +25,7 @@ class Setting(Stored):
     split: str
 
     @classmethod
-    def of(cls, record: Record) -> "Setting":
+    def of(cls, record: Record) -> Setting:
         return cls(
             data=record.data.source,
             data_digest=record.data.digest,

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtrit
 
-Scores = NDArray[np.float64]
+type Scores = NDArray[np.float64]
 
 CONFIDENCE = 0.95
 RESAMPLES = 2000
@@ -22,7 +22,7 @@ class Estimate:
     value: float
     margin: float | None = None  # half the interval; None where some task has a single seed
 
-    def is_above(self, other: "Estimate") -> bool:
+    def is_above(self, other: Estimate) -> bool:
         """Whether both have intervals, and this one lies wholly above the other."""
         if self.margin is None or other.margin is None:
             return False

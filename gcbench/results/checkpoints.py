@@ -45,7 +45,7 @@ class StageFolder:
     def is_finished(self) -> bool:
         try:
             return self.holds(self.summary().snapshots)
-        except (FileNotFoundError, ValidationError):
+        except FileNotFoundError, ValidationError:
             return False
 
     def finish(self, summary: StageSummary) -> None:

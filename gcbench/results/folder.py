@@ -12,7 +12,7 @@ from gcbench.errors import InputError
 from gcbench.results.atomic import write_text
 from gcbench.results.records import FORMAT, Record, Stored
 
-MazeSource = Literal["published", "generated"]
+type MazeSource = Literal["published", "generated"]
 
 
 class Row(Stored):
@@ -128,7 +128,7 @@ class ResultsFolder:
         """The record, unless it is absent or cut off."""
         try:
             return Record.model_validate_json(self.record_path(record_id).read_bytes())
-        except (FileNotFoundError, ValidationError):
+        except FileNotFoundError, ValidationError:
             return None
 
     def save(self, record: Record) -> None:

@@ -13,9 +13,9 @@ FORMAT = 2  # 1 lacks `Outcomes.counts`, and is read as it is
 
 SUCCESS_PROTOCOL = "success"  # its return is 1 if the goal was reached at any step, else 0
 
-Source = Literal["published", "generated", "local", "none"]
+type Source = Literal["published", "generated", "local", "none"]
 # offline: the dataset alone. online: trained in the simulator. reference: untrained, and may read the map.
-Regime = Literal["offline", "online", "reference"]
+type Regime = Literal["offline", "online", "reference"]
 
 
 class Stored(BaseModel):
@@ -76,7 +76,7 @@ class Cost(Stored):
     cpu_seconds: float = 0.0
     env_steps: int = 0
 
-    def __add__(self, other: "Cost") -> "Cost":
+    def __add__(self, other: Cost) -> Cost:
         return Cost(
             updates=self.updates + other.updates,
             cpu_seconds=self.cpu_seconds + other.cpu_seconds,
@@ -102,7 +102,7 @@ class CodeStamp(Stored):
     digest: str
 
     @classmethod
-    def of(cls, modules: set[str]) -> "CodeStamp":
+    def of(cls, modules: set[str]) -> CodeStamp:
         return cls(sources=sorted(modules), digest=code_digest(*sorted(modules)))
 
     @property

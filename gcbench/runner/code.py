@@ -27,7 +27,7 @@ class Code:
 
     @classmethod
     @cache
-    def builtin(cls, module: str) -> "Code":
+    def builtin(cls, module: str) -> Code:
         file = PACKAGE_PARENT / f"{module.replace('.', '/')}.py"
         return cls(file, module, None, files_digest([file]))
 

@@ -114,7 +114,7 @@ def _learn(learner: Learner, done: int) -> None:
 
 
 def _same_weights(one: Learner, other: Learner) -> bool:
-    return all(map(torch.equal, one.parameters(), other.parameters()))
+    return all(map(torch.equal, one.parameters(), other.parameters(), strict=True))
 
 
 def _require(holds: bool, otherwise: str) -> None:

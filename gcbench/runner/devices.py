@@ -8,7 +8,7 @@ from gcbench.api import Batch, Learner, Losses
 from gcbench.errors import InputError
 from gcbench.runner.loop import Update
 
-Device = Literal["auto", "cpu", "cuda"]
+type Device = Literal["auto", "cpu", "cuda"]
 # Weights times batch size. Below this, an update is mostly overhead, and cores in parallel do as well.
 GPU_WORTHY = 10**9
 EAGER_UPDATES = 3  # they create Adam's state and the libraries' workspaces, which a capture must not

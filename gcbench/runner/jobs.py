@@ -25,7 +25,7 @@ class Stage:
     code: Code
     config: dict[str, Any]
     seed: int
-    parts: dict[str, "Stage"]  # handed to the learner under these names
+    parts: dict[str, Stage]  # handed to the learner under these names
 
     @property
     def is_online(self) -> bool:
@@ -54,11 +54,11 @@ class Stage:
         return digest(self.variant, self.seed)
 
     @property
-    def needs(self) -> list["Stage"]:
+    def needs(self) -> list[Stage]:
         return list(self.parts.values())
 
     @property
-    def lineage(self) -> list["Stage"]:
+    def lineage(self) -> list[Stage]:
         """Every stage behind this one, once each, in an order to train them in; then this one."""
         return [*{stage.id: stage for part in self.needs for stage in part.lineage}.values(), self]
 
@@ -113,7 +113,7 @@ class Evaluation:
         return folder.record(self.id) is not None
 
 
-Job = Stage | Evaluation
+type Job = Stage | Evaluation
 
 
 def _task_modules(problem: Problem) -> list[str]:

@@ -43,10 +43,6 @@ class Worker:
         return self.process.wait()
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def run_locally(jobs: list[Job], place: Workplace, workers: int, display: Display) -> None:
     """Start each job, in order, as soon as a worker is free and the stages that it needs have ended."""
     waiting, unfinished = list(jobs), {job.id for job in jobs}
@@ -66,7 +62,7 @@ def run_locally(jobs: list[Job], place: Workplace, workers: int, display: Displa
                     try:
                         failure = future.result()
                         idle.append(worker)
-                    except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+                    except EOFError, BrokenPipeError, pickle.UnpicklingError:
                         cause = f"its worker died (status {worker.stop()})"
                         failure = record_failure(job, place.folder, cause)
                     unfinished.remove(job.id)

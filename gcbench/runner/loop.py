@@ -23,8 +23,8 @@ from gcbench.runner.experience import Experience
 SNAPSHOTS = 8  # points of a learning curve
 SAVE_SECONDS = 5  # at least this long between saves, and a hundred times as long as one takes
 
-Update = Callable[[Batch], Losses]
-Observer = Callable[[int, dict[str, float]], None]
+type Update = Callable[[Batch], Losses]
+type Observer = Callable[[int, dict[str, float]], None]
 
 
 def seed_torch(*parts: object) -> None:
@@ -108,7 +108,7 @@ def _resume(learner: Learner, experience: Experience, folder: StageFolder) -> tu
     optimizer = learner.optimizer
     try:
         state = load_tensors(folder.resume_path)
-    except (OSError, EOFError, RuntimeError, pickle.UnpicklingError):
+    except OSError, EOFError, RuntimeError, pickle.UnpicklingError:
         return Cost(), []
     snapshots = [Snapshot(**each) for each in state["snapshots"]]
     if not folder.holds(snapshots):

@@ -17,7 +17,7 @@ from gcbench.runner.yaml_file import FieldError, Place, validate
 from gcbench.tasks.car import dataset as car
 
 # Settings by dotted key, each with the place where it was given.
-Settings = dict[str, tuple[Any, Place]]
+type Settings = dict[str, tuple[Any, Place]]
 LEARNER = ""  # the part whose keys have no prefix
 
 

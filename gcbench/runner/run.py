@@ -1,5 +1,6 @@
 """Running a suite from start to table."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -10,7 +11,7 @@ from gcbench.errors import InputError
 from gcbench.report.runs import Run, load_runs
 from gcbench.report.summary import write_summary
 from gcbench.runner import devices
-from gcbench.runner.local import run_locally, usable_cores
+from gcbench.runner.local import run_locally
 from gcbench.runner.plan import Choices, check_suite, make_plan
 from gcbench.runner.progress import Display
 from gcbench.runner.slurm import check_slurm, run_on_slurm
@@ -30,6 +31,10 @@ class Execution:
         if self.slurm and self.executor != "slurm":
             raise InputError("--slurm needs --executor slurm")
 
+    @property
+    def workers(self) -> int:
+        return self.jobs or os.process_cpu_count() or 1
+
 
 class Outcome(NamedTuple):
     runs: list[Run]  # all that the folder now holds
@@ -41,7 +46,7 @@ def run_suite(suite: Suite, choices: Choices, execution: Execution) -> Outcome:
     pairings, place = check_suite(suite, choices), execution.place
     if execution.executor == "local":
         devices.require(place.device)
-        execute = partial(run_locally, workers=execution.jobs or usable_cores())
+        execute = partial(run_locally, workers=execution.workers)
     else:
         options = check_slurm(execution.slurm, gpu=place.device == "cuda")
         execute = partial(run_on_slurm, at_once=execution.jobs, options=options)
@@ -76,5 +81,5 @@ def describe_run(suite: Suite, choices: Choices, execution: Execution) -> str:
         if isinstance(each, DatasetProblem)
     ]
     pending = plan.pending(folder)
-    cost = describe_cost(pending, len(plan.jobs) - len(pending), pairings, execution.jobs or usable_cores())
+    cost = describe_cost(pending, len(plan.jobs) - len(pending), pairings, execution.workers)
     return "\n".join([*lines, "", cost])

@@ -17,7 +17,7 @@ from gcbench.runner.progress import Display
 from gcbench.runner.slurm_queue import TASK_IDS, Queue, ask
 from gcbench.runner.work import ONE_THREAD, Workplace, perform, record_failure
 
-Options = dict[str, str | bool]  # sbatch's long options; True for a flag
+type Options = dict[str, str | bool]  # sbatch's long options; True for a flag
 
 RESERVED = ("array", "dependency", "job-name", "output", "error", "wrap")
 EVALUATIONS_PER_TASK = 32

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
@@ -151,10 +151,9 @@ def load_suite(name: str | Path) -> Suite:
         raise file.error(error.place, error.cause) from None
 
 
-Named = TypeVar("Named", TaskEntry, MethodEntry)
-
-
-def select(entries: list[Named], names: Sequence[str], kind: str) -> dict[int, Named]:
+def select[Named: (TaskEntry, MethodEntry)](
+    entries: list[Named], names: Sequence[str], kind: str
+) -> dict[int, Named]:
     """The entries of these names, or all if none is given, by their place in the suite."""
     wanted, known = [normal_name(name) for name in names], [entry.name for entry in entries]
     for name in wanted:
@@ -163,7 +162,7 @@ def select(entries: list[Named], names: Sequence[str], kind: str) -> dict[int, N
     return {i: entry for i, entry in enumerate(entries) if entry.name in (wanted or known)}
 
 
-def _entries(model: type[Named], values: list[Any], key: str) -> list[Named]:
+def _entries[Named: (TaskEntry, MethodEntry)](model: type[Named], values: list[Any], key: str) -> list[Named]:
     entries: dict[str, Named] = {}
     for i, value in enumerate(values):
         is_shorthand = model is MethodEntry and isinstance(value, str)

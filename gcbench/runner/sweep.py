@@ -17,7 +17,7 @@ from gcbench.runner.suite import Suite, as_number, normal_name
 TUNING_SEEDS = (1000, 1001)
 MAX_TRIALS = 1_000
 
-Trial = dict[str, Any]
+type Trial = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Axis:
     is_range: bool
 
     @classmethod
-    def parse(cls, text: str) -> "Axis":
+    def parse(cls, text: str) -> Axis:
         name, _, values = text.rpartition("=")
         method, _, key = name.rpartition(":")
         is_range = ".." in values

@@ -5,7 +5,7 @@ Scalars stay text until a model gives them a type, so `3e-4` is a number and a t
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import yaml
 from pydantic import BaseModel, ValidationError
@@ -16,8 +16,7 @@ MAX_BYTES = 256 * 1024
 MAX_VALUES = 100_000  # once aliases are expanded
 MAX_DEPTH = 32
 
-Place = tuple[str | int, ...]
-Model = TypeVar("Model", bound=BaseModel)
+type Place = tuple[str | int, ...]
 
 
 class FieldError(InputError):
@@ -36,7 +35,7 @@ class YamlFile:
     _values: int = 0
 
     @classmethod
-    def read(cls, path: Path) -> "YamlFile":
+    def read(cls, path: Path) -> YamlFile:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path}: larger than the limit of {MAX_BYTES // 1024} KiB")
         file = cls(path)
@@ -97,7 +96,7 @@ def _describe_syntax_error(path: Path, error: yaml.MarkedYAMLError) -> str:
     return f"{path}:{mark.line + 1}:{mark.column + 1}: {cause}"
 
 
-def validate(model: type[Model], values: Any, place: Place = ()) -> Model:
+def validate[Model: BaseModel](model: type[Model], values: Any, place: Place = ()) -> Model:
     """Build a model, or raise the first mistake. An unknown key goes first: it often explains the rest."""
     if not isinstance(values, dict):
         raise FieldError(place, f"expected `key: value` pairs, got {values!r:.60}")

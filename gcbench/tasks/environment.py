@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from gcbench.tasks.maze.layout import Maze
 from gcbench.tasks.rollouts import Episodes
 
-Fence = tuple[tuple[int, int], tuple[int, int]]  # a thin wall's ends, in cells from the top left corner
+type Fence = tuple[tuple[int, int], tuple[int, int]]  # a thin wall's ends, in cells from the top left corner
 
 
 @dataclass(frozen=True)

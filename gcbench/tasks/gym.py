@@ -17,7 +17,7 @@ from gcbench.results.records import ProtocolSpec
 from gcbench.tasks.problem import DatasetProblem, Split
 from gcbench.tasks.rollouts import EPISODE_SEEDS, Floats, MakePolicy, Rollouts, Step, roll_out
 
-Observation = dict[str, Floats]
+type Observation = dict[str, Floats]
 KEYS = ("achieved_goal", "observation", "desired_goal")
 CURVE_EPISODES = 20  # a robot steps a thousand times slower than the maze kernel
 
@@ -88,7 +88,7 @@ class GymProblem(DatasetProblem):
     """A Minari dataset, scored in the environment that it names."""
 
     @classmethod
-    def of(cls, dataset: Dataset, horizon: int | None) -> "GymProblem":
+    def of(cls, dataset: Dataset, horizon: int | None) -> GymProblem:
         if dataset.env_spec is None:
             raise InputError(f"{dataset.spec.name} names no environment in which to score a policy")
         if not (horizon := horizon or _own_horizon(dataset)):

@@ -10,7 +10,7 @@ from gcbench.results.records import DataSpec, ProtocolSpec
 from gcbench.tasks.environment import Environment
 from gcbench.tasks.rollouts import MakePolicy, Scored
 
-Split = Literal["report", "tune"]
+type Split = Literal["report", "tune"]
 
 
 class Problem(ABC):

@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from gcbench.results.records import Outcomes
 
-Floats = NDArray[np.float64]
+type Floats = NDArray[np.float64]
 # Actions in [-1, 1] for a batch of states and goals.
-Policy = Callable[[Floats, Floats], NDArray[np.floating]]
+type Policy = Callable[[Floats, Floats], NDArray[np.floating]]
 # Each batch gets a fresh policy, so that none carries state from one episode to the next.
-MakePolicy = Callable[[], Policy]
+type MakePolicy = Callable[[], Policy]
 
 EPISODE_SEEDS = {"report": 0, "tune": 1, "references": 2}
 
@@ -46,7 +46,7 @@ class Rollouts:
     at_goal: NDArray[np.bool_]  # [episodes, steps]
 
     @classmethod
-    def join(cls, batches: list["Rollouts"]) -> "Rollouts":
+    def join(cls, batches: list[Rollouts]) -> Rollouts:
         return cls(
             *(np.concatenate(parts) for parts in zip(*(vars(each).values() for each in batches), strict=True))
         )

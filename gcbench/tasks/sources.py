@@ -19,7 +19,7 @@ from gcbench.tasks.maze.layout import Maze
 from gcbench.tasks.maze.published import PUBLISHED_MAZES, find_published, horizon_of, parse_dataset_id
 from gcbench.tasks.maze.references import measure_references
 
-Mode = Literal["auto", "download", "generate"]
+type Mode = Literal["auto", "download", "generate"]
 SOURCE_OF: dict[Mode, MazeSource | None] = {"auto": None, "download": "published", "generate": "generated"}
 
 

@@ -52,7 +52,14 @@ def test_an_interrupted_collection_ends_with_the_same_weights(tmp_path):
     run_stage(stage, cut, "cpu", stop_once)
     assert seen == [2, 4, 6, 8]
     assert StageFolder(cut.stage_path(stage.id)).summary().snapshots[-1].cost.env_steps == 300
-    assert all(map(torch.equal, load_stage(stage, whole).parameters(), load_stage(stage, cut).parameters()))
+    assert all(
+        map(
+            torch.equal,
+            load_stage(stage, whole).parameters(),
+            load_stage(stage, cut).parameters(),
+            strict=True,
+        )
+    )
 
 
 @pytest.mark.parametrize("axis", [0, 1])

@@ -74,7 +74,7 @@ BUILT_IN = {
 SPARE_COLORS = ("#999933", "#AA4499", "#44AA99", "#CC6677", "#117733", "#DDCC77", "#663333")
 SPARE_MARKERS = "<>8Hos"  # a count coprime with the colours', so that pairs repeat late
 
-Palette = dict[str, Look]
+type Palette = dict[str, Look]
 
 
 def make_palette(comparisons: Sequence[Comparison]) -> Palette:

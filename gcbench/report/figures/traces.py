@@ -1,6 +1,5 @@
 """Finding the arrays that a figure shows of a method."""
 
-from typing import TypeVar
 from zipfile import BadZipFile
 from zlib import error as ZlibError
 
@@ -9,16 +8,14 @@ from gcbench.report.comparison import Method
 from gcbench.results.records import Record
 from gcbench.results.traces import Arrays
 
-Kept = TypeVar("Kept", bound=Arrays)
 
-
-def first_traced(method: Method, task: str, kind: type[Kept]) -> tuple[Record, Kept] | None:
+def first_traced[Kept: Arrays](method: Method, task: str, kind: type[Kept]) -> tuple[Record, Kept] | None:
     """Each method shows its lowest seed, never its best."""
     for run in method.samples[task].runs if task in method.samples else []:
         if run.record and run.trace_path.exists():
             try:
                 return run.record, kind.load(run.trace_path)
-            except (BadZipFile, ZlibError, EOFError, TypeError, ValueError):
+            except BadZipFile, ZlibError, EOFError, TypeError, ValueError:
                 raise InputError(
                     f"{run.trace_path} is damaged; delete it to draw the figures without it"
                 ) from None

@@ -25,7 +25,8 @@ def _table(table: Table) -> str:
     first, *others = (max(3, *map(len, column)) for column in zip(*rows, strict=True))
     rows.insert(1, [":".ljust(first, "-"), *(":".rjust(width, "-") for width in others)])
     grid = [
-        f"| {' | '.join([label.ljust(first), *map(str.rjust, cells, others)])} |" for label, *cells in rows
+        f"| {' | '.join([label.ljust(first), *map(str.rjust, cells, others, strict=True)])} |"
+        for label, *cells in rows
     ]
     notes = [f"- [{number}] {escape(note)}" for note, number in footnotes.numbers.items()]
     blocks = [f"## {escape(table.title)}", "\n".join(grid), escape(table.full_caption), "\n".join(notes)]

@@ -38,7 +38,7 @@ class Baseline(Versioned):
     groups: list[Group] = Field(min_length=1)
 
     @classmethod
-    def of(cls, runs: list[Run]) -> "Baseline":
+    def of(cls, runs: list[Run]) -> Baseline:
         """Refuses unfinished results: a baseline of the surviving seeds would be biased."""
         groups: dict[tuple[str, str, str, Setting], dict[str, dict[int, float]]] = {}
         for (suite, task, protocol, method), sample in samples_of(runs).items():
@@ -58,7 +58,7 @@ class Baseline(Versioned):
         )
 
     @classmethod
-    def load(cls, path: Path) -> "Baseline":
+    def load(cls, path: Path) -> Baseline:
         if not path.exists():
             raise InputError(f"there is no baseline at {path}; `gcbench baseline DIR -o {path}` writes one")
         contents = path.read_bytes()

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-Cells = NDArray[np.int64]
-Edges = NDArray[np.bool_]  # [cells, actions]: which transitions may be used
+type Cells = NDArray[np.int64]
+type Edges = NDArray[np.bool_]  # [cells, actions]: which transitions may be used
 
 SIDE = 160
 ACTIONS = 3  # push left, coast, push right
@@ -48,13 +48,13 @@ class Goal:
     cells: NDArray[np.bool_]  # where it counts as reached
 
     @classmethod
-    def around(cls, row: int, column: int) -> "Goal":
+    def around(cls, row: int, column: int) -> Goal:
         cell = row * SIDE + column
         within = (abs(_INDICES - (row, column)) <= WINDOW // 2).all(axis=1)
         return cls(f"({POSITIONS[cell]:.2f}, {VELOCITIES[cell]:z.3f})", OBSERVATIONS[cell], within)
 
     @property
-    def exactly(self) -> "Goal":
+    def exactly(self) -> Goal:
         """What a method is told to reach: the hilltop, or the one cell at the centre of a window."""
         return self if self is HILLTOP else Goal(self.name, self.vector, cell_of(self.vector) == CELLS)
 

@@ -25,7 +25,7 @@ from gcbench.tasks.car.graph import (
 from gcbench.tasks.problem import DatasetProblem, Split
 from gcbench.tasks.rollouts import MakePolicy
 
-Driver = Callable[[Goal], Callable[[Cells], Cells]]  # for a goal: the action to take in each cell
+type Driver = Callable[[Goal], Callable[[Cells], Cells]]  # for a goal: the action to take in each cell
 
 PROTOCOLS = ("hilltop", "nine-goals")
 GOAL_LINES = {

@@ -16,10 +16,10 @@ BRAKING = 24  # about the acceleration at full force
 SETTLING_STEPS = 30  # enough to stop from the top speed
 ACTIONS = np.array([(x, y) for x in (0.0, -1.0, 1.0) for y in (0.0, -1.0, 1.0)])
 
-Point = tuple[float, float]
-Values = NDArray[np.float32]
+type Point = tuple[float, float]
+type Values = NDArray[np.float32]
 # Where each node's actions lead, in lattice coordinates, and what they cost on the way.
-Table = tuple[NDArray[np.float32], NDArray[np.uint8]]
+type Table = tuple[NDArray[np.float32], NDArray[np.uint8]]
 
 
 class Grid(NamedTuple):

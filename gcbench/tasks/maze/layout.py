@@ -20,7 +20,7 @@ class Maze:
     rows: tuple[str, ...]
 
     @classmethod
-    def parse(cls, drawing: str) -> "Maze":
+    def parse(cls, drawing: str) -> Maze:
         """Read rows that are split by newlines or `/`."""
         maze = cls(tuple(row.strip() for row in drawing.strip().replace("/", "\n").splitlines()))
         maze._check_drawing()

@@ -16,8 +16,8 @@ REACH = 0.1 + 0.004  # the ball's radius and MuJoCo's contact margin
 DAMPING = 2 / (0.95 * 0.02)
 STIFFNESS = 1 / (0.95 * 0.02) ** 2
 
-State = tuple[float, float, float, float]
-Contact = tuple[float, float, float, float]  # the normal's x and y, a target acceleration, a weight
+type State = tuple[float, float, float, float]
+type Contact = tuple[float, float, float, float]  # the normal's x and y, a target acceleration, a weight
 
 
 @njit(cache=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from gcbench.tasks.maze.layout import Maze
 
-References = tuple[float, float]
+type References = tuple[float, float]
 
 
 @dataclass(frozen=True)
