@@ -11,7 +11,7 @@ from benchmarks.mazes import MEDIUM_DATASET
 from benchmarks.processes import run_gcbench, run_python
 from benchmarks.table import Row, Table, duration, growth, ratio, verdict
 from benchmarks.timing import Usage
-from gcbench.runner.suite import load_suite
+from gcbench.suite.file import load_suite
 from gcbench.tasks.sources import fetch
 
 HELP_SECONDS = 0.3

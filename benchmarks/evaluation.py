@@ -7,11 +7,11 @@ from benchmarks.effort import Effort, small_and_large
 from benchmarks.learners import make_learner
 from benchmarks.table import Table, growth, speed_up
 from benchmarks.timing import Usage, measure, measure_once
+from gcbench.engine.acting import as_policy
 from gcbench.results.records import ProtocolSpec
-from gcbench.runner.acting import as_policy
-from gcbench.tasks.maze.episodes import KernelEpisodes, roll_out_in_gymnasium
-from gcbench.tasks.maze.protocols import PLACEMENTS
-from gcbench.tasks.maze.published import PUBLISHED_MAZES
+from gcbench.tasks.maze2d.episodes import KernelEpisodes, roll_out_in_gymnasium
+from gcbench.tasks.maze2d.protocols import PLACEMENTS
+from gcbench.tasks.maze2d.published import PUBLISHED_MAZES
 from gcbench.tasks.rollouts import Policy, roll_out
 
 UMAZE = PUBLISHED_MAZES["umaze"]

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
+from gcbench.engine.jobs import Evaluation
+from gcbench.engine.loop import SNAPSHOTS
 from gcbench.results.folder import Manifest, ResultsFolder
 from gcbench.results.records import Cost, CurvePoint, Outcomes, Record
-from gcbench.runner.jobs import Evaluation
-from gcbench.runner.loop import SNAPSHOTS
-from gcbench.runner.plan import Choices, Plan, check_suite, make_plan
-from gcbench.runner.suite import load_suite
+from gcbench.suite.file import load_suite
+from gcbench.suite.plan import Choices, Plan, check_suite, make_plan
 
 SUITE = "offline_maze2d"
 

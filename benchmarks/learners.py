@@ -6,9 +6,9 @@ from typing import Any
 
 from benchmarks.timing import Work
 from gcbench.api import Learner
-from gcbench.runner.methods import LEARNER, flatten, resolve_method
-from gcbench.runner.suite import MethodEntry
-from gcbench.runner.toy import toy_data, toy_learner
+from gcbench.suite.file import MethodEntry
+from gcbench.suite.methods import LEARNER, flatten, resolve_method
+from gcbench.suite.toy import toy_data, toy_learner
 
 BATCHES = 8
 

@@ -3,9 +3,9 @@
 from typing import Any
 
 from gcbench.data.environments import make_registered
-from gcbench.tasks.maze.episodes import ENV_ID, gymnasium_settings
-from gcbench.tasks.maze.layout import Maze
-from gcbench.tasks.maze.published import PUBLISHED_MAZES
+from gcbench.tasks.maze2d.episodes import ENV_ID, gymnasium_settings
+from gcbench.tasks.maze2d.layout import Maze
+from gcbench.tasks.maze2d.published import PUBLISHED_MAZES
 
 MEDIUM = PUBLISHED_MAZES["medium"].maze
 MEDIUM_DATASET = "D4RL/pointmaze/medium-v2"

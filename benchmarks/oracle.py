@@ -9,10 +9,10 @@ from benchmarks.effort import Effort
 from benchmarks.mazes import SMALL_AND_LARGE
 from benchmarks.table import Table, duration, growth, speed_up
 from benchmarks.timing import measure_once
-from gcbench.tasks.maze import bellman
-from gcbench.tasks.maze.layout import Maze
-from gcbench.tasks.maze.oracle import TOLERANCE, Resolution, Solution, solution_for
-from gcbench.tasks.maze.protocols import PLACEMENTS
+from gcbench.tasks.maze2d import bellman
+from gcbench.tasks.maze2d.layout import Maze
+from gcbench.tasks.maze2d.oracle import TOLERANCE, Resolution, Solution, solution_for
+from gcbench.tasks.maze2d.protocols import PLACEMENTS
 
 COARSE = Resolution(velocities=5)
 

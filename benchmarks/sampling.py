@@ -13,9 +13,9 @@ from benchmarks.table import Row, Table, duration, growth, speed_up
 from benchmarks.timing import Usage, measure_once, typical_seconds
 from gcbench.api import Sampler
 from gcbench.data.walks import Recording, Walks
-from gcbench.runner.toy import toy_data
-from gcbench.tasks.maze.episodes import VELOCITY_COLUMNS
-from gcbench.tasks.maze.expert import Recipe, collect
+from gcbench.suite.toy import toy_data
+from gcbench.tasks.maze2d.episodes import VELOCITY_COLUMNS
+from gcbench.tasks.maze2d.expert import Recipe, collect
 
 
 def tables(effort: Effort) -> Iterator[Table]:

@@ -10,9 +10,9 @@ from benchmarks.effort import Effort, small_and_large
 from benchmarks.mazes import SMALL_AND_LARGE, gymnasium_maze
 from benchmarks.table import Row, Table, speed_up
 from benchmarks.timing import typical_seconds
-from gcbench.tasks.maze.layout import Maze
-from gcbench.tasks.maze.physics import step_all
-from gcbench.tasks.maze.protocols import PLACEMENTS
+from gcbench.tasks.maze2d.layout import Maze
+from gcbench.tasks.maze2d.physics import step_all
+from gcbench.tasks.maze2d.protocols import PLACEMENTS
 
 TARGET = 300
 STEPS = 300

@@ -11,7 +11,7 @@ from gcbench.report.scoreboard import score
 from gcbench.report.shipped import SHIPPED
 from gcbench.report.tables import report_tables
 from gcbench.results.folder import Manifest, ResultsFolder, Row
-from gcbench.runner.suite import bundled_suites, load_suite
+from gcbench.suite.file import bundled_suites, load_suite
 from publishing.figures import draw
 
 MAIN_SUITE = "offline_maze2d"

@@ -6,7 +6,7 @@ from pydantic import NonNegativeFloat
 from torch import Tensor
 from torch.nn.functional import mse_loss
 
-from gcbench.algos.on_policy import OnPolicy, OnPolicyConfig, standardised, sums_to_come
+from gcbench.algos.shared.on_policy import OnPolicy, OnPolicyConfig, standardised, sums_to_come
 from gcbench.api import Batch, Discount, Losses, Share, Simulator, Task
 from gcbench.nets.features import PairFeatures
 from gcbench.nets.mlp import MLP

@@ -9,8 +9,8 @@ from typing import Literal
 from pydantic import Field, NonNegativeFloat, model_validator
 from torch import Tensor
 
-from gcbench.algos.divergences import F_PRIME, DensityConfig, log_goal_density, log_ratio
-from gcbench.algos.on_policy import OnPolicy, standardised, sums_to_come
+from gcbench.algos.shared.divergences import F_PRIME, DensityConfig, log_goal_density, log_ratio
+from gcbench.algos.shared.on_policy import OnPolicy, standardised, sums_to_come
 from gcbench.api import Batch
 
 

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from gcbench.algos.fpg import FPG, FPGConfig
 from gcbench.api import Sampler, Task
-from gcbench.policies.world import World
+from gcbench.models.world import World
 
 
 class OfflineFPGConfig(FPGConfig):

@@ -8,7 +8,7 @@ from pydantic import PositiveFloat, PositiveInt
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
-from gcbench.algos.hindsight import HindsightConfig, backup, draw_transitions, steps_of
+from gcbench.algos.shared.hindsight import HindsightConfig, backup, draw_transitions, steps_of
 from gcbench.api import Batch, Learner, Losses, Sampler, Shape, Share, Task
 from gcbench.nets.actor import Actor
 from gcbench.nets.features import PairFeatures

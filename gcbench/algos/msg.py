@@ -8,7 +8,7 @@ import torch
 from pydantic import Field, NonNegativeFloat, PositiveInt
 from torch import Tensor
 
-from gcbench.algos.hindsight import backup, steps_of
+from gcbench.algos.shared.hindsight import backup, steps_of
 from gcbench.algos.td3_her import TD3HER, TD3Config
 from gcbench.api import Batch
 from gcbench.nets.mlp import without_training

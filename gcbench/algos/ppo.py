@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from gcbench.algos.actor_critic import ActorCritic, ActorCriticConfig
-from gcbench.algos.divergences import F_PRIME, DensityConfig, log_ratio
+from gcbench.algos.shared.divergences import F_PRIME, DensityConfig, log_ratio
 from gcbench.api import Batch
 
 

@@ -15,7 +15,7 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 from torch import Tensor, nn
 from torch.nn.functional import softplus
 
-from gcbench.algos.weighted_cloning import weighted_cloning
+from gcbench.algos.shared.weighted_cloning import weighted_cloning
 from gcbench.api import Batch, Discount, Learner, Losses, Sampler, Shape, Share, Task
 from gcbench.nets.actor import actor_for, cheapest_choice
 from gcbench.nets.features import Features

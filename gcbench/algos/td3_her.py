@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 from torch.nn.functional import mse_loss
 
-from gcbench.algos.hindsight import HindsightConfig, backup, draw_transitions, logit_of, steps_of
+from gcbench.algos.shared.hindsight import HindsightConfig, backup, draw_transitions, logit_of, steps_of
 from gcbench.api import Batch, Learner, Losses, Sampler, Shape, Task
 from gcbench.nets.actor import cheapest_choice
 from gcbench.nets.features import PairFeatures

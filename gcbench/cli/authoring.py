@@ -34,9 +34,9 @@ def validate(suite: SuiteName) -> None:
     """Check a suite, and try each of its plug-ins for a few steps. Fetches no data."""
     from gcbench.report.setting import varying_fields
     from gcbench.report.table import printable
-    from gcbench.runner.contract import check_contract
-    from gcbench.runner.plan import Choices, check_suite
-    from gcbench.runner.suite import load_suite
+    from gcbench.suite.contract import check_contract
+    from gcbench.suite.file import load_suite
+    from gcbench.suite.plan import Choices, check_suite
 
     loaded = load_suite(suite)
     pairings = check_suite(loaded, Choices())
@@ -72,18 +72,18 @@ def list_(topic: Annotated[Topic | None, typer.Argument(help="Default: all of th
 
 
 def _suites() -> Iterator[tuple[str, ...]]:
-    from gcbench.runner.suite import bundled_suites
+    from gcbench.suite.file import bundled_suites
 
     for name, path in bundled_suites().items():
         yield name, path.read_text(encoding="utf-8").partition("\n")[0].removeprefix("# ")
 
 
 def _tasks() -> Iterator[tuple[str, ...]]:
-    from gcbench.runner.environments import ENVIRONMENTS
-    from gcbench.tasks.car import dataset as car
-    from gcbench.tasks.car.problem import PROTOCOLS
-    from gcbench.tasks.maze.protocols import PLACEMENTS
-    from gcbench.tasks.maze.published import PUBLISHED_MAZES
+    from gcbench.suite.environments import ENVIRONMENTS
+    from gcbench.tasks.maze2d.protocols import PLACEMENTS
+    from gcbench.tasks.maze2d.published import PUBLISHED_MAZES
+    from gcbench.tasks.mountain_car import dataset as car
+    from gcbench.tasks.mountain_car.problem import PROTOCOLS
 
     for name, maze in PUBLISHED_MAZES.items():
         yield f"D4RL/pointmaze/{name}-v2, {name}-dense-v2", f"horizon {maze.horizon}"
@@ -97,8 +97,8 @@ def _tasks() -> Iterator[tuple[str, ...]]:
 
 
 def _algorithms() -> Iterator[tuple[str, ...]]:
-    from gcbench.runner.catalog import ALGORITHMS
-    from gcbench.runner.references import REFERENCES
+    from gcbench.engine.references import REFERENCES
+    from gcbench.suite.catalog import ALGORITHMS
 
     yield from ((name, *_describe(module)) for name, module in ALGORITHMS.items())
     yield from (
@@ -107,7 +107,7 @@ def _algorithms() -> Iterator[tuple[str, ...]]:
 
 
 def _policies() -> Iterator[tuple[str, ...]]:
-    from gcbench.runner.catalog import MODELS, OWN_ACTOR, POLICIES
+    from gcbench.suite.catalog import MODELS, OWN_ACTOR, POLICIES
 
     yield OWN_ACTOR, "The method's own actor, trained with it."
     yield from ((name, *_describe(module, f"{name}.")) for name, module in POLICIES.items())
@@ -120,7 +120,7 @@ def _policies() -> Iterator[tuple[str, ...]]:
 def _describe(module: str, prefix: str = "") -> tuple[str, str]:
     from importlib import import_module
 
-    from gcbench.runner.code import Code
+    from gcbench.engine.code import Code
 
     summary = str(import_module(module).__doc__).partition("\n")[0]
     return summary, _defaults(Code.builtin(module).config, prefix)

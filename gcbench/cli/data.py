@@ -56,7 +56,7 @@ def check(
 def _name_any_stand_in(dataset: str) -> None:
     """`fetch` may have generated data under another id, and would only do so again."""
     from gcbench.data.store import is_stored
-    from gcbench.tasks.maze.published import parse_dataset_id
+    from gcbench.tasks.maze2d.published import parse_dataset_id
     from gcbench.tasks.sources import fetch as fetch_dataset
 
     if parse_dataset_id(dataset) and not is_stored(dataset):

@@ -10,12 +10,12 @@ from gcbench.cli.report import Methods, Tasks, warn
 from gcbench.errors import InputError
 
 if TYPE_CHECKING:
-    from gcbench.runner.plan import Choices
+    from gcbench.suite.plan import Choices
 
 
 def _bundled_names() -> list[str]:
     """Where none fits, the shell offers files."""
-    from gcbench.runner.suite import bundled_suites
+    from gcbench.suite.file import bundled_suites
 
     return list(bundled_suites())
 
@@ -70,14 +70,14 @@ def run(
     tensorboard: TensorBoard = False,
 ) -> None:
     """Train and score a suite. Finished jobs are skipped, and interrupted ones resumed."""
-    from gcbench.runner.suite import load_suite
+    from gcbench.suite.file import load_suite
 
     loaded = load_suite(suite)  # a mistake in the file need not wait for torch
+    from gcbench.execute.run import Execution, describe_run, run_suite
+    from gcbench.execute.work import Workplace
     from gcbench.report.runs import describe_stale
     from gcbench.report.summary import print_summary
     from gcbench.results.folder import ResultsFolder
-    from gcbench.runner.run import Execution, describe_run, run_suite
-    from gcbench.runner.work import Workplace
 
     folder = ResultsFolder(out.expanduser().absolute())
     choices = _choices(tasks, methods, seeds, sets, episodes, data)
@@ -118,11 +118,11 @@ def sweep(
     tensorboard: TensorBoard = False,
 ) -> None:
     """Search over params, on seeds and episodes apart from the reported ones."""
+    from gcbench.execute.run import Execution, describe_run, run_suite
+    from gcbench.execute.work import Workplace
     from gcbench.results.folder import ResultsFolder
-    from gcbench.runner.run import Execution, describe_run, run_suite
-    from gcbench.runner.suite import load_suite
-    from gcbench.runner.sweep import Axis, plan_sweep
-    from gcbench.runner.work import Workplace
+    from gcbench.suite.file import load_suite
+    from gcbench.suite.sweep import Axis, plan_sweep
 
     choices = _choices(tasks, methods, seeds, sets, episodes, data)
     planned = plan_sweep(load_suite(suite), choices, [Axis.parse(axis) for axis in axes], trials, search_seed)
@@ -139,8 +139,8 @@ def sweep(
 def _choices(
     tasks: Tasks, methods: Methods, seeds: Seeds, sets: Sets, episodes: Episodes, data: Data
 ) -> Choices:
-    from gcbench.runner.plan import Choices
-    from gcbench.runner.suite import as_number, parse_seeds
+    from gcbench.suite.file import as_number, parse_seeds
+    from gcbench.suite.plan import Choices
 
     params = {}
     for setting in sets or []:

@@ -36,7 +36,7 @@ HANDS = [
         "manipulate_pen_touch_sensors:MujocoHandPenTouchSensorsEnv",
     )
 ]
-MOUNTAIN_CAR = "gcbench.tasks.car.environment:GridMountainCar"
+MOUNTAIN_CAR = "gcbench.tasks.mountain_car.environment:GridMountainCar"
 ALLOWED_ENVIRONMENTS = {MOUNTAIN_CAR, POINT_MAZE, *ANT_MAZES, FETCH_REACH, *FETCH_OBJECTS, *HANDS}
 ALLOWED_WRAPPERS = {
     "gymnasium.wrappers.common:RecordEpisodeStatistics",

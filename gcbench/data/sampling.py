@@ -9,6 +9,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from gcbench.data.geometry import Geometry
 from gcbench.data.walks import Walks
 from gcbench.errors import InputError
 
@@ -31,29 +32,33 @@ class Sampler:
         goal_size: int,
         costs: Tensor | None = None,
         read_pursued: Callable[[], NDArray[np.float32]] | None = None,
+        has_geometry: bool = True,
     ) -> None:
         """`costs` has that of the step from each row. Without it, each step costs 1."""
         self.states, self.actions, self.achieved, self._last = states, actions, states[:, :goal_size], last
         self._spent = None if costs is None else costs.double().cumsum(0) - costs
         self._read_pursued = read_pursued
+        self.has_geometry = has_geometry
         self.drawable: Tensor | None = None  # [rows]: if given, `rows` keeps to these
         self._pools: dict[tuple[int, float], Tensor] = {}
         self._landmarks: dict[int, Tensor] = {}
 
     @classmethod
-    def of(cls, walks: Walks, device: str = "cpu") -> Sampler:
+    def of(cls, walks: Walks, device: str = "cpu", has_geometry: bool = True) -> Sampler:
         states, actions, last = (
             torch.as_tensor(x, device=device) for x in (walks.states, walks.actions, walks.last)
         )
         costs = None if walks.costs is None else torch.as_tensor(walks.costs, device=device)
-        return cls(states, actions, last, walks.goal_size, costs, walks.read_pursued)
+        return cls(states, actions, last, walks.goal_size, costs, walks.read_pursued, has_geometry)
 
     @classmethod
-    def of_episodes(cls, states: Tensor, actions: Tensor, goal_size: int, stride: float) -> Sampler:
+    def of_episodes(
+        cls, states: Tensor, actions: Tensor, goal_size: int, stride: float, has_geometry: bool = True
+    ) -> Sampler:
         """Of [episodes, rows, columns]. `stride` is given, so that it does not drift as a policy improves."""
         episodes, length = states.shape[:2]
         last = torch.arange(1, episodes + 1, device=states.device).repeat_interleave(length) * length - 1
-        sampler = cls(states.flatten(0, 1), actions.flatten(0, 1), last, goal_size)
+        sampler = cls(states.flatten(0, 1), actions.flatten(0, 1), last, goal_size, has_geometry=has_geometry)
         sampler.stride = stride
         return sampler
 
@@ -69,6 +74,10 @@ class Sampler:
         """The mean distance that a step moves in goal space."""
         rows = self._rows_with_room(1)
         return float((self.achieved[rows + 1] - self.achieved[rows]).norm(dim=1).mean())
+
+    @property
+    def geometry(self) -> Geometry | None:
+        return Geometry(self.stride) if self.has_geometry else None
 
     def rows(self, shape: Shape, room: int = 1, evenness: float = 0.0) -> Tensor:
         """Rows with at least `room` steps after them.
@@ -100,11 +109,13 @@ class Sampler:
         return self.actions.double().cumsum(0) - self.actions
 
     def is_near(self, rows: Tensor, goal: Tensor, strides: float) -> Tensor:
-        """Whether each row achieves its goal, to within so many strides. At 0, only the very same does."""
-        if not strides:
+        """Whether each row achieves its goal, to within so many strides.
+
+        At 0, or without a geometry, only the very same does.
+        """
+        if not strides or not self.geometry:
             return (self.achieved[rows] == goal).all(dim=-1)
-        is_near: Tensor = (self.achieved[rows] - goal.float()).norm(dim=-1) <= strides * self.stride
-        return is_near
+        return self.geometry.is_near(self.achieved[rows], goal, strides)
 
     def future(self, rows: Tensor, discount: float) -> Tensor:
         """Later rows of the same walk, k >= 1 steps on with probability ∝ discount^k."""
@@ -146,10 +157,9 @@ class Sampler:
 
     def _even_out(self, rows: Tensor, evenness: float) -> Tensor:
         """Repeat rows in rarely visited parts of goal space, and thin out the crowded ones."""
-        if not evenness or not self.states.is_floating_point():  # pictures have no places to count
+        if not evenness or not self.geometry:
             return rows
-        cells = (self.achieved[rows] / (6 * self.stride)).floor().long()
-        keys = (cells * 1009 ** torch.arange(cells.shape[1], device=rows.device)).sum(dim=1) % 1_000_003
+        keys = self.geometry.patch(self.achieved[rows])
         # The constant keeps a stray visit from counting as much as a well-known place.
         weights = (torch.bincount(keys)[keys].double() + 20) ** -evenness
         quota = (weights.cumsum(0) * (len(rows) / weights.sum())).long()

@@ -6,10 +6,10 @@ from pydantic import NonNegativeFloat
 from torch import Tensor
 
 from gcbench.api import Learner, Settings, Task
+from gcbench.models.world import World
 from gcbench.nets.actor import cheapest_choice
 from gcbench.policies.planner import Untrained
 from gcbench.policies.prospects import Teachers
-from gcbench.policies.world import World
 
 
 class GreedyConfig(Settings):

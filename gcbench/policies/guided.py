@@ -7,7 +7,7 @@ from pydantic import NonNegativeFloat, PositiveInt
 from torch import Tensor
 
 from gcbench.api import Learner, Task
-from gcbench.policies.diffuser import Diffuser
+from gcbench.models.diffuser import Diffuser
 from gcbench.policies.planner import Noise
 from gcbench.policies.prospects import ProspectConfig, steps_left
 from gcbench.policies.unguided import Unguided, UnguidedConfig

@@ -8,9 +8,9 @@ from torch import Tensor
 from torch.nn.functional import softplus
 
 from gcbench.api import Learner, Task
+from gcbench.models.world import World
 from gcbench.policies.path_integral import PathIntegral, PathIntegralConfig
 from gcbench.policies.prospects import ProspectConfig, Teachers, steps_left
-from gcbench.policies.world import World
 
 
 class MPPIConfig(ProspectConfig, PathIntegralConfig):

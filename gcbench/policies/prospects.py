@@ -7,7 +7,7 @@ from pydantic import NonNegativeFloat, PositiveFloat
 from torch import Tensor
 
 from gcbench.api import Learner, Settings
-from gcbench.policies.world import World
+from gcbench.models.world import World
 
 
 class ProspectConfig(Settings):

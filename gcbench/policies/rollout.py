@@ -7,11 +7,11 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 from torch import Tensor
 from torch.nn.functional import softplus
 
-from gcbench.api import Batch, Learner, Losses, Sampler, Shape, Share, Task
+from gcbench.api import Batch, Learner, Losses, Sampler, Shape, Share, Task, metrics, next_buffers
+from gcbench.models.world import World
 from gcbench.nets.actor import Actor
 from gcbench.nets.mlp import NetworkConfig
 from gcbench.policies.prospects import ProspectConfig, Teachers, steps_left
-from gcbench.policies.world import World
 
 FUTURE_DISCOUNT = 0.99
 ARRIVED = 6  # strides
@@ -91,12 +91,13 @@ class Rollout(Learner):
         remaining = steps_left(critic, state, waypoints[-1] - task.achieved(path[:, -2]), goal, config)
         offset = (waypoints[-1].detach() - goal).norm(dim=1) / task.stride
 
-        self.carried.copy_(torch.cat([state.detach(), goal], dim=1))
-        self.unfinished.copy_((offset > ARRIVED) & (off_support[-1] < 1))
+        unfinished = (offset > ARRIVED) & (off_support[-1] < 1)
         return {
             "remaining": remaining.mean() / (config.decisions * world.config.span),
             "support": config.support_weight * softplus(off_support).mean(),
             "saturation": config.saturation_weight * torch.cat(outputs).square().mean(),
+            **metrics(unfinished=unfinished.float().mean()),
+            **next_buffers(carried=torch.cat([state, goal], dim=1), unfinished=unfinished),
         }
 
     def act(self, state: Tensor, goal: Tensor) -> Tensor:

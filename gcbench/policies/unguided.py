@@ -6,7 +6,7 @@ from pydantic import PositiveInt
 from torch import Tensor
 
 from gcbench.api import Task
-from gcbench.policies.diffuser import Diffuser
+from gcbench.models.diffuser import Diffuser
 from gcbench.policies.planner import Noise, Planner, PlannerConfig
 
 

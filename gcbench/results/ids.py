@@ -10,7 +10,7 @@ from pathlib import Path
 
 PACKAGE_PARENT = Path(__file__).parents[2]
 # Imports that are not followed: these store and fetch, and data enters an id by its own digest.
-INERT_MODULES = re.compile(r"gcbench\.(results|errors|data(?!\.sampling|\.replay))")
+INERT_MODULES = re.compile(r"gcbench\.(results|errors|data(?!\.sampling|\.replay|\.geometry))")
 
 
 def digest(*parts: object) -> str:

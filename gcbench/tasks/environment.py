@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
-from gcbench.tasks.maze.layout import Maze
+from gcbench.tasks.maze2d.layout import Maze
 from gcbench.tasks.rollouts import Episodes
 
 type Fence = tuple[tuple[int, int], tuple[int, int]]  # a thin wall's ends, in cells from the top left corner
@@ -21,6 +21,7 @@ class Spaces:
     discrete_states: bool = False
     discrete_actions: bool = False
     image_side: int = 0
+    has_geometry: bool = True
 
 
 @dataclass(frozen=True)

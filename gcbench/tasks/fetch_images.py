@@ -54,7 +54,9 @@ class FetchImages(Environment):
     def spaces(self) -> Spaces:
         """Centred on a first picture, so that networks see what has changed."""
         first = self.episodes(0, range(1)).reset()[0][0]
-        return Spaces(first.tolist(), [64.0] * len(first), len(first), 4, stride=1, image_side=SIDE)
+        return Spaces(
+            first.tolist(), [64.0] * len(first), len(first), 4, stride=1, image_side=SIDE, has_geometry=False
+        )
 
     def episodes(self, seed: int, numbers: range, repeats: int = 1) -> FilmedEpisodes:
         arms, camera = self.world.arms(seed, numbers, repeats), _camera(self.world.name)

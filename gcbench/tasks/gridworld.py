@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gcbench.tasks.environment import Environment, Spaces
-from gcbench.tasks.maze.layout import Maze
+from gcbench.tasks.maze2d.layout import Maze
 from gcbench.tasks.rollouts import Floats, Step
 
 SIDE = 10

@@ -12,12 +12,12 @@ from gcbench.errors import InputError
 from gcbench.results.folder import MazeSource
 from gcbench.results.ids import digest
 from gcbench.results.records import DataSpec
-from gcbench.tasks.car import dataset as car
-from gcbench.tasks.maze.episodes import ENV_ID, gymnasium_settings
-from gcbench.tasks.maze.expert import RECIPE_VERSION, Recipe, collect
-from gcbench.tasks.maze.layout import Maze
-from gcbench.tasks.maze.published import PUBLISHED_MAZES, find_published, horizon_of, parse_dataset_id
-from gcbench.tasks.maze.references import measure_references
+from gcbench.tasks.maze2d.episodes import ENV_ID, gymnasium_settings
+from gcbench.tasks.maze2d.expert import RECIPE_VERSION, Recipe, collect
+from gcbench.tasks.maze2d.layout import Maze
+from gcbench.tasks.maze2d.published import PUBLISHED_MAZES, find_published, horizon_of, parse_dataset_id
+from gcbench.tasks.maze2d.references import measure_references
+from gcbench.tasks.mountain_car import dataset as car
 
 type Mode = Literal["auto", "download", "generate"]
 SOURCE_OF: dict[Mode, MazeSource | None] = {"auto": None, "download": "published", "generate": "generated"}

@@ -9,8 +9,8 @@ import numpy as np
 
 from gcbench.data.store import Description
 from gcbench.data.walks import Recording
-from gcbench.tasks.maze.expert import Recipe, collect
-from gcbench.tasks.maze.published import PUBLISHED_MAZES
+from gcbench.tasks.maze2d.expert import Recipe, collect
+from gcbench.tasks.maze2d.published import PUBLISHED_MAZES
 
 PUBLISHED_ID = "D4RL/pointmaze/umaze-v2"
 STEPS, RESET_EVERY = 1500, 750

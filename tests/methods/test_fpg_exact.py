@@ -3,10 +3,10 @@
 import pytest
 import torch
 
-from gcbench.algos.divergences import ball_volume, log_goal_density
 from gcbench.algos.fpg import FPG, FPGConfig
+from gcbench.algos.shared.divergences import ball_volume, log_goal_density
 from gcbench.api import Task
-from gcbench.runner.loop import seed_torch, train_round
+from gcbench.engine.loop import seed_torch, train_round
 
 F = {
     "fkl": lambda u: u * u.log(),

@@ -8,16 +8,16 @@ import torch
 from scipy.stats import spearmanr
 
 from gcbench.api import Task
-from gcbench.runner.acting import as_policy
-from gcbench.runner.catalog import ALGORITHMS
-from gcbench.runner.contract import check_contract
-from gcbench.runner.loop import seed_torch, train_round
-from gcbench.runner.methods import LEARNER, flatten, resolve_method
-from gcbench.runner.suite import MethodEntry
-from gcbench.runner.toy import MAZE, toy_data, toy_learner, toy_simulator
-from gcbench.tasks.maze.episodes import KernelEpisodes
-from gcbench.tasks.maze.oracle import Resolution, solution_for
-from gcbench.tasks.maze.protocols import PLACEMENTS
+from gcbench.engine.acting import as_policy
+from gcbench.engine.loop import seed_torch, train_round
+from gcbench.suite.catalog import ALGORITHMS
+from gcbench.suite.contract import check_contract
+from gcbench.suite.file import MethodEntry
+from gcbench.suite.methods import LEARNER, flatten, resolve_method
+from gcbench.suite.toy import MAZE, toy_data, toy_learner, toy_simulator
+from gcbench.tasks.maze2d.episodes import KernelEpisodes
+from gcbench.tasks.maze2d.oracle import Resolution, solution_for
+from gcbench.tasks.maze2d.protocols import PLACEMENTS
 from gcbench.tasks.rollouts import random_policy, roll_out
 
 CRITICS = ("qrl", "crl", "iql", "td3-her")

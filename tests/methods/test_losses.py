@@ -21,15 +21,15 @@ from methods.by_hand import (
 from gcbench.algos.crl import CRL, CRLConfig
 from gcbench.algos.fpg_offline import ModelSimulator, OfflineFPGConfig
 from gcbench.algos.gcbc import GCBC, GCBCConfig
-from gcbench.algos.hindsight import HindsightConfig, draw_transitions, steps_of
 from gcbench.algos.iql import IQL, IQLConfig
 from gcbench.algos.qrl import QRL, QRLConfig
+from gcbench.algos.shared.hindsight import HindsightConfig, draw_transitions, steps_of
 from gcbench.algos.td3_her import TD3HER, TD3Config
 from gcbench.api import Sampler
 from gcbench.data.walks import Walks
+from gcbench.models.world import World, WorldConfig
 from gcbench.policies.awr import AWR, AWRConfig
 from gcbench.policies.rollout import Rollout, RolloutConfig
-from gcbench.policies.world import World, WorldConfig
 
 ONE_REGION = {"later_region": torch.tensor([0, 0])}
 

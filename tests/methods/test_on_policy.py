@@ -9,10 +9,10 @@ import torch
 from methods.by_hand import LINE, LINEAR, LOG_ROOT_2PI, column, cross_entropy, fix, fix_actor, logit, values
 
 from gcbench.algos.aim import AIM, AIMConfig
-from gcbench.algos.divergences import DensityConfig, log_goal_density
 from gcbench.algos.fpg import FPG, FPGConfig
 from gcbench.algos.gail import GAIL, GAILConfig
 from gcbench.algos.ppo import PPO, PPOConfig
+from gcbench.algos.shared.divergences import DensityConfig, log_goal_density
 
 UNIT = SimpleNamespace(radius=1.0)
 # One decision in each of two rollouts: one ends at the goal, and one far from it.

@@ -7,12 +7,12 @@ import pytest
 import torch
 from methods.by_hand import LINE, LINEAR, column, fix, fix_actor, logit
 
-from gcbench.algos.hindsight import logit_of, steps_of
 from gcbench.algos.msg import MSG, MSGConfig
 from gcbench.algos.q_learning import QLearning, QLearningConfig
 from gcbench.algos.qrl import QRL, QRLConfig
+from gcbench.algos.shared.hindsight import logit_of, steps_of
 from gcbench.api import Sampler, Task
-from gcbench.policies.diffuser import Diffuser, DiffuserConfig, mix
+from gcbench.models.diffuser import Diffuser, DiffuserConfig, mix
 from gcbench.policies.greedy import Greedy, GreedyConfig
 from gcbench.policies.path_integral import PathIntegral, PathIntegralConfig
 

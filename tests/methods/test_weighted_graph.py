@@ -5,7 +5,7 @@ from scipy.sparse.csgraph import shortest_path
 
 from gcbench.algos.qrl import QRL, QRLConfig
 from gcbench.api import Sampler, Task
-from gcbench.runner.loop import seed_torch, train_round
+from gcbench.engine.loop import seed_torch, train_round
 
 # A one-way ring, a shortcut that pays, and one that costs more than the way round.
 EDGES = {(0, 1): 1, (1, 2): 3, (2, 3): 1, (3, 4): 2, (4, 0): 4, (1, 3): 2, (0, 4): 9}

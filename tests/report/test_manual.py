@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from gcbench.runner.catalog import ALGORITHMS
+from gcbench.suite.catalog import ALGORITHMS
 from publishing.beside import GROUNDS
 from publishing.pages import BLOCK, PAGES, ROOT, with_tables
 

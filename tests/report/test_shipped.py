@@ -9,8 +9,8 @@ from gcbench.errors import InputError
 from gcbench.report.runs import read_folder
 from gcbench.report.shipped import SHIPPED, with_shipped
 from gcbench.results.folder import ResultsFolder, Row
-from gcbench.runner.plan import Choices, check_suite
-from gcbench.runner.suite import bundled_suites, load_suite
+from gcbench.suite.file import bundled_suites, load_suite
+from gcbench.suite.plan import Choices, check_suite
 from publishing.records import report
 
 

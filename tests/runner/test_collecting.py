@@ -8,10 +8,10 @@ import torch
 from runner.tiny import command, plan_of, write_suite
 
 import gcbench
+from gcbench.engine.sources import transform
+from gcbench.engine.stages import load_stage, run_stage
 from gcbench.results.checkpoints import StageFolder
 from gcbench.results.folder import ResultsFolder
-from gcbench.runner.experience import transform
-from gcbench.runner.stages import load_stage, run_stage
 from gcbench.tasks.camera import SIDE
 from gcbench.tasks.fetch import FetchPush, FetchReach
 from gcbench.tasks.fetch_images import FetchImages

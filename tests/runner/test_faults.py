@@ -10,10 +10,10 @@ import pytest
 import torch
 from runner.tiny import COMMAND, command, plan_of, returns_in, write_suite
 
+from gcbench.engine import loop
+from gcbench.execute.work import Workplace, perform
 from gcbench.results.checkpoints import StageFolder
 from gcbench.results.folder import ResultsFolder
-from gcbench.runner import loop
-from gcbench.runner.work import Workplace, perform
 
 METHODS = {
     "offline": """\

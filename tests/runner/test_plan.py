@@ -3,13 +3,13 @@ from pathlib import Path
 import pytest
 from runner.tiny import QRL, invoke, plan_of, write_suite
 
+from gcbench.engine.jobs import Stage
 from gcbench.errors import InputError
 from gcbench.results.folder import ResultsFolder
 from gcbench.results.ids import code_digest, files_digest
-from gcbench.runner.jobs import Stage
-from gcbench.runner.plan import Choices
-from gcbench.runner.suite import load_suite
-from gcbench.runner.sweep import Axis, plan_sweep
+from gcbench.suite.file import load_suite
+from gcbench.suite.plan import Choices
+from gcbench.suite.sweep import Axis, plan_sweep
 
 PUBLISHED = "tasks: [{name: u, dataset: D4RL/pointmaze/umaze-v2}]\nseeds: 0\nmethods: [{name: gcbc}]\n"
 

@@ -4,9 +4,9 @@ import pytest
 from runner.tiny import invoke, plan_of, returns_in, write_suite
 
 from gcbench.errors import InputError
+from gcbench.execute.work import Workplace, perform
 from gcbench.results.folder import ResultsFolder
 from gcbench.results.ids import files_digest
-from gcbench.runner.work import Workplace, perform
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ from runner.tiny import QRL, invoke, plan_of, returns_in, write_suite
 
 import gcbench
 from gcbench.errors import InputError
+from gcbench.execute.work import Workplace, perform
 from gcbench.results.folder import ResultsFolder
-from gcbench.runner.work import Workplace, perform
 
 OTHERS = """\
   - {name: fpg, params: {steps: 4, updates: 2, goals: 2, repeats: 2, horizon: 40, batch_size: 8}}

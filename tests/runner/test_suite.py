@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from runner.tiny import command, invoke
 
 from gcbench.errors import InputError
-from gcbench.runner.plan import Choices, check_suite
-from gcbench.runner.suite import as_number, bundled_suites, load_suite, parse_seeds
+from gcbench.suite.file import as_number, bundled_suites, load_suite, parse_seeds
+from gcbench.suite.plan import Choices, check_suite
 
 CLEAN = """\
 name: études

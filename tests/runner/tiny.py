@@ -7,8 +7,8 @@ from typer.testing import CliRunner
 
 from gcbench.cli.app import app
 from gcbench.results.folder import ResultsFolder
-from gcbench.runner.plan import Choices, check_suite, make_plan
-from gcbench.runner.suite import load_suite
+from gcbench.suite.file import load_suite
+from gcbench.suite.plan import Choices, check_suite, make_plan
 
 COMMAND = [sys.executable, "-m", "gcbench"]
 TINY = """\

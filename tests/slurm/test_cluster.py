@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from gcbench.execute.slurm_queue import Queue
 from gcbench.results.folder import ResultsFolder
-from gcbench.runner.slurm_queue import Queue
 
 pytestmark = [
     pytest.mark.slurm,

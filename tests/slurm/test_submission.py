@@ -5,12 +5,12 @@ from pathlib import Path
 import pytest
 
 from gcbench.errors import InputError
+from gcbench.execute.run import Execution, run_suite
+from gcbench.execute.slurm import arrange, check_slurm
+from gcbench.execute.work import Workplace
 from gcbench.results.folder import Manifest, ResultsFolder
-from gcbench.runner.plan import Choices, check_suite, make_plan
-from gcbench.runner.run import Execution, run_suite
-from gcbench.runner.slurm import arrange, check_slurm
-from gcbench.runner.suite import load_suite
-from gcbench.runner.work import Workplace
+from gcbench.suite.file import load_suite
+from gcbench.suite.plan import Choices, check_suite, make_plan
 
 SUITE = str(Path(__file__).with_name("suite.yaml"))
 

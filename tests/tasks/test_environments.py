@@ -3,8 +3,8 @@ import pytest
 
 from gcbench.tasks import gridworld
 from gcbench.tasks.fetch import FetchReach
-from gcbench.tasks.maze.environment import PointMaze
-from gcbench.tasks.maze.published import PUBLISHED_MAZES
+from gcbench.tasks.maze2d.environment import PointMaze
+from gcbench.tasks.maze2d.published import PUBLISHED_MAZES
 from gcbench.tasks.simulated import SimulatedProblem
 
 LARGE = PUBLISHED_MAZES["large"].maze

@@ -9,10 +9,10 @@ from scipy.sparse.csgraph import dijkstra
 import gcbench
 from gcbench.errors import InputError
 from gcbench.results.records import Outcomes
-from gcbench.tasks.car import graph
-from gcbench.tasks.car.dataset import DATASET_ID
-from gcbench.tasks.car.graph import CELLS, HILLTOP, OBSERVATIONS, SUCCESSORS, cell_of
-from gcbench.tasks.car.problem import CarProblem, goals_of
+from gcbench.tasks.mountain_car import graph
+from gcbench.tasks.mountain_car.dataset import DATASET_ID
+from gcbench.tasks.mountain_car.graph import CELLS, HILLTOP, OBSERVATIONS, SUCCESSORS, cell_of
+from gcbench.tasks.mountain_car.problem import CarProblem, goals_of
 from gcbench.tasks.sources import fetch
 
 SUITE = f"seeds: [0]\ntasks:\n  - {{name: car, dataset: {DATASET_ID}}}\nmethods:\n"

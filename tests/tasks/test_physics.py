@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from gcbench.data.environments import make_registered
-from gcbench.tasks.maze.episodes import ENV_ID, gymnasium_settings
-from gcbench.tasks.maze.layout import Maze
-from gcbench.tasks.maze.physics import REACH, step_all
-from gcbench.tasks.maze.published import PUBLISHED_MAZES
+from gcbench.tasks.maze2d.episodes import ENV_ID, gymnasium_settings
+from gcbench.tasks.maze2d.layout import Maze
+from gcbench.tasks.maze2d.physics import REACH, step_all
+from gcbench.tasks.maze2d.published import PUBLISHED_MAZES
 
 PILLARS = Maze.parse("#######/#.....#/#.#.#.#/#..#..#/#.....#/#######")
 

@@ -8,11 +8,11 @@ import pytest
 from gcbench.data.datasets import Dataset, open_dataset
 from gcbench.errors import InputError
 from gcbench.results.records import DataSpec
-from gcbench.tasks.maze.episodes import KernelEpisodes
-from gcbench.tasks.maze.expert import Expert, Recipe, collect
-from gcbench.tasks.maze.problem import MazeProblem
-from gcbench.tasks.maze.protocols import PLACEMENTS
-from gcbench.tasks.maze.published import PUBLISHED_MAZES
+from gcbench.tasks.maze2d.episodes import KernelEpisodes
+from gcbench.tasks.maze2d.expert import Expert, Recipe, collect
+from gcbench.tasks.maze2d.problem import MazeProblem
+from gcbench.tasks.maze2d.protocols import PLACEMENTS
+from gcbench.tasks.maze2d.published import PUBLISHED_MAZES
 from gcbench.tasks.rollouts import random_policy, roll_out
 
 PUBLISHED_EPISODES = {"open": 9_525, "umaze": 13_210, "medium": 4_752, "large": 3_360}

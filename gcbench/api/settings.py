@@ -1,0 +1,21 @@
+"""The params of a suite, as the types that check them."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Discount = Annotated[float, Field(gt=0, lt=1)]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Config(Settings):
+    """The settings that every learner has. A subclass's fields are a suite's `params`."""
+
+    steps: PositiveInt = 10_000
+    lr: PositiveFloat = 2e-3
+    batch_size: int = Field(default=256, ge=2)
+    anneal: bool = True  # lower the learning rate to zero along a cosine

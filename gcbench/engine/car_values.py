@@ -1,0 +1,31 @@
+"""A critic's distances over MountainCar's whole grid, beside the true ones."""
+
+from functools import partial
+
+import numpy as np
+
+from gcbench.api import Learner
+from gcbench.engine.diagnostics import accuracy_of, learned_steps
+from gcbench.results.records import ProtocolSpec, ValueAccuracy
+from gcbench.results.traces import ValueGrids
+from gcbench.tasks.mountain_car.graph import SIDE
+from gcbench.tasks.mountain_car.problem import goals_of, over_cells
+
+
+def survey(critic: Learner, protocol: ProtocolSpec) -> tuple[ValueGrids, ValueAccuracy | None]:
+    """The accuracy is a mean over the protocol's goals, each on all the states that can reach it."""
+    goals = goals_of(protocol.name, protocol.split)
+    true = np.array([goal.exactly.distances() for goal in goals])
+    learned = np.array([over_cells(partial(learned_steps, critic), goal) for goal in goals])
+    each = [
+        accuracy_of(ours[steps < np.inf], steps[steps < np.inf])
+        for ours, steps in zip(learned, true, strict=True)
+    ]
+    ranks, errors = np.mean([(one.rank_correlation, one.relative_error) for one in each if one], axis=0)
+    grids = ValueGrids(
+        names=np.array([goal.name for goal in goals]),
+        inside=np.array([goal.cells for goal in goals]).reshape(-1, SIDE, SIDE),
+        learned_steps=learned.reshape(-1, SIDE, SIDE).astype(np.float16),
+        true_steps=true.reshape(-1, SIDE, SIDE).astype(np.float16),
+    )
+    return grids, ValueAccuracy(rank_correlation=ranks, relative_error=errors)

@@ -1,0 +1,95 @@
+"""What a round of training draws its batches from: a dataset, or a replay that grows as the learner acts."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+
+from gcbench.api import Learner, Sampler
+from gcbench.data.replay import Replay, play
+from gcbench.engine.simulator import TrueSimulator
+from gcbench.tasks.collection import Collection
+from gcbench.tasks.environment import Symmetry
+
+AT_ONCE = 10  # episodes played side by side, so that one call of the policy serves them all
+
+
+class Experience(nn.Module):
+    """Whatever must survive an interruption is a buffer."""
+
+    def sampler(self, progress: float) -> Sampler:
+        """The data for the round that ends at this fraction of training."""
+        raise NotImplementedError
+
+
+class Fixed(Experience):
+    def __init__(self, data: Sampler) -> None:
+        super().__init__()
+        self.data = data
+
+    def sampler(self, progress: float) -> Sampler:
+        return self.data
+
+
+class Collected(Experience):
+    drawable: Tensor  # [episodes, horizon + 1]
+
+    def __init__(self, learner: Learner, simulator: TrueSimulator, plan: Collection) -> None:
+        super().__init__()
+        self.act, self.task, self.simulator, self.plan = learner.act, learner.task, simulator, plan
+        self.horizon = plan.horizon or simulator.horizon
+        self.episodes = plan.steps // self.horizon
+        self.random_episodes = min(plan.random_steps // self.horizon, self.episodes)
+        dtype = torch.uint8 if self.task.image_side else torch.float32
+        self.replay = Replay(self.episodes, self.horizon, self.task.state_size, self.task.action_size, dtype)
+        self.register_buffer("drawable", torch.ones(self.episodes, self.horizon + 1, dtype=torch.bool))
+
+    def sampler(self, progress: float) -> Sampler:
+        batches = math.ceil(progress * (self.episodes - self.random_episodes) / AT_ONCE)
+        self._play_until(self.random_episodes, random_share=1)
+        self._play_until(min(self.random_episodes + batches * AT_ONCE, self.episodes), self.plan.random_share)
+
+        states, actions = self.replay.filled
+        for symmetry in self.simulator.environment.symmetries if self.plan.augment else ():
+            states, actions = transform(states, actions, symmetry)
+        data = Sampler.of_episodes(
+            states, actions, self.task.goal_size, self.task.stride, self.task.has_geometry
+        )
+        data.drawable = self.drawable[: len(states)].flatten()
+        return data
+
+    @torch.no_grad()
+    def _play_until(self, episodes: int, random_share: float) -> None:
+        def explore(state: Tensor, goal: Tensor) -> Tensor:
+            action = self.act(state, goal)
+            noisy = action + self.plan.noise * torch.randn_like(action)
+            is_random = torch.rand_like(action[:, :1]) < random_share
+            return self.task.nearest_action(torch.where(is_random, 2 * torch.rand_like(action) - 1, noisy))
+
+        for first in range(int(self.replay.added), episodes, AT_ONCE):
+            count = min(AT_ONCE, episodes - first)
+            states, actions = play(
+                explore, self.simulator.step, *self.simulator.reset(count, 1), self.horizon
+            )
+            self.replay.add(states, actions)
+            if self.plan.still_share < 1:
+                self.drawable[first : first + count] = self._thin_out_stillness(states)
+
+    def _thin_out_stillness(self, states: Tensor) -> Tensor:
+        """Once an object lies still for good, the rest of its episode shows no way to any other goal."""
+        yet_to_move = self.task.achieved(states[:, -1:] - states).norm(dim=2)
+        kept: Tensor = (yet_to_move > self.task.stride / 2) | (
+            torch.rand_like(yet_to_move) < self.plan.still_share
+        )
+        kept[0, 0] = True  # so that there is always something to draw
+        return kept
+
+
+def transform(states: Tensor, actions: Tensor, axis: Symmetry) -> tuple[Tensor, Tensor]:
+    """Move each of the [episodes, steps, columns] along the axis by a random length, and mirror half."""
+    mirror, move = 2 * torch.rand(2, len(states), 1, dtype=states.dtype, device=states.device) - 1
+    sign = mirror.sign()
+    state_signs, shifts, action_signs = (torch.ones_like(each[:, 0]) for each in (states, states, actions))
+    state_signs[:, [*axis.places, *axis.reversed]] = action_signs[:, [axis.action]] = sign
+    shifts.zero_()[:, list(axis.places)] = (1 - sign) * axis.middle + move * axis.leeway
+    return torch.addcmul(shifts[:, None], states, state_signs[:, None]), actions * action_signs[:, None]

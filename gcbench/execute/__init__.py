@@ -1,0 +1,1 @@
+"""Where jobs run: local workers and Slurm."""

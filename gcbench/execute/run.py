@@ -1,0 +1,85 @@
+"""Running a suite from start to table."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from importlib.util import find_spec
+from typing import Literal, NamedTuple
+
+from gcbench.engine import devices
+from gcbench.errors import InputError
+from gcbench.execute.local import run_locally
+from gcbench.execute.progress import Display
+from gcbench.execute.slurm import check_slurm, run_on_slurm
+from gcbench.execute.work import Workplace
+from gcbench.report.runs import Run, load_runs
+from gcbench.report.summary import write_summary
+from gcbench.suite.file import Suite
+from gcbench.suite.plan import Choices, check_suite, make_plan
+from gcbench.tasks.problem import DatasetProblem
+
+
+@dataclass(frozen=True)
+class Execution:
+    place: Workplace
+    jobs: int | None = None  # at once; by default one for each core, or as many as Slurm allows
+    executor: Literal["local", "slurm"] = "local"
+    slurm: Sequence[str] = ()  # sbatch's options, as KEY=VALUE
+
+    def __post_init__(self) -> None:
+        if self.slurm and self.executor != "slurm":
+            raise InputError("--slurm needs --executor slurm")
+
+    @property
+    def workers(self) -> int:
+        return self.jobs or os.process_cpu_count() or 1
+
+
+class Outcome(NamedTuple):
+    runs: list[Run]  # all that the folder now holds
+    failures: list[str]  # a line for each of the suite's cells that failed
+
+
+def run_suite(suite: Suite, choices: Choices, execution: Execution) -> Outcome:
+    """Do whatever is not finished, and write the report."""
+    pairings, place = check_suite(suite, choices), execution.place
+    if execution.executor == "local":
+        devices.require(place.device)
+        execute = partial(run_locally, workers=execution.workers)
+    else:
+        options = check_slurm(execution.slurm, gpu=place.device == "cuda")
+        execute = partial(run_on_slurm, at_once=execution.jobs, options=options)
+    if place.tensorboard and not find_spec("tensorboard"):
+        raise InputError("--tensorboard needs the tensorboard package: install gcbench's `tensorboard` extra")
+    plan = make_plan(suite, pairings, choices, place.folder.manifest())
+    place.folder.expect(plan.rows, plan.source)
+    if not choices.trials:
+        place.folder.withdraw(lambda row: row.suite == suite.name and not suite.has(row.task, row.method))
+    pending = plan.pending(place.folder)
+    for job in pending:
+        place.folder.failure_path(job.id).unlink(missing_ok=True)
+    with Display(pending) as display:
+        execute(pending, place, display=display)
+    place.folder.expect(plan.rows, plan.source)  # another run may have withdrawn some meanwhile
+    runs = load_runs([place.folder.path])
+    write_summary(place.folder, runs)
+    failed = (job for job in plan.evaluations if job.id in display.failures)
+    return Outcome(runs, [f"{job.label}: {display.failures[job.id]}" for job in failed])
+
+
+def describe_run(suite: Suite, choices: Choices, execution: Execution) -> str:
+    """What `run_suite` would do and cost. It fetches nothing, and leaves the results folder alone."""
+    from gcbench.execute.estimate import describe_cost
+
+    pairings, folder = check_suite(suite, choices), execution.place.folder
+    plan = make_plan(suite, pairings, choices, folder.manifest(), dry_run=True)
+    problems = {job.problem.data.name: job.problem for job in plan.evaluations}
+    lines = [
+        f"{name} ({each.data.source}): {'stored' if each.dataset.steps else 'to fetch'}"
+        for name, each in problems.items()
+        if isinstance(each, DatasetProblem)
+    ]
+    pending = plan.pending(folder)
+    cost = describe_cost(pending, len(plan.jobs) - len(pending), pairings, execution.workers)
+    return "\n".join([*lines, "", cost])

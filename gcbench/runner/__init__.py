@@ -1,1 +1,0 @@
-"""From a suite to records: planning, the training loop, evaluation and executors."""

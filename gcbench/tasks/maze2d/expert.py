@@ -1,0 +1,137 @@
+"""Minari's waypoint controller, and the data that it collects."""
+
+import math
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, NonNegativeInt
+
+from gcbench.data.walks import Recording
+from gcbench.tasks.maze2d.layout import Maze
+from gcbench.tasks.maze2d.physics import State, clip, step
+from gcbench.tasks.rollouts import Floats
+
+GOAL_RADIUS = 0.45
+CELL_NOISE = 0.25
+RECIPE_VERSION = 1  # names the generated data: raise it whenever `collect` would give other data
+
+
+class Recipe(BaseModel):
+    """How data is generated. The defaults are those of the published datasets."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    steps: int = Field(default=1_000_000, ge=1_000, le=20_000_000)
+    noise: NonNegativeFloat = 0.5  # the standard deviation added to actions
+    reset_every: int = Field(default=200_000, ge=20)  # short walks leave long routes to be stitched together
+    seed: NonNegativeInt = 0
+
+
+class Expert:
+    """Steers one batch of episodes, without action noise, along routes planned from their first states."""
+
+    def __init__(self, maze: Maze) -> None:
+        self.walls = maze.walls
+        self.routes: list[Floats] = []
+
+    def __call__(self, states: Floats, goals: Floats) -> Floats:
+        if not self.routes:
+            # Seeded by the episode itself, so that neither order nor batching matters.
+            self.routes = [
+                _plan(self.walls, state[:2].copy(), goal, np.random.default_rng(state.view(np.uint64)))
+                for state, goal in zip(states, goals, strict=True)
+            ]
+        actions = np.empty((len(states), 2))
+        for i, state in enumerate(states.tolist()):
+            passed, actions[i, 0], actions[i, 1] = _steer(self.routes[i], tuple(state))
+            self.routes[i] = self.routes[i][passed:]
+        return actions
+
+
+def collect(maze: Maze, recipe: Recipe, dense: bool = False) -> Recording:
+    """Walk from goal to goal, ending an episode at each."""
+    rng = np.random.default_rng(recipe.seed)
+    states, following, goals, actions, truncations = _walk(
+        maze.walls, maze.centre(maze.free_cells), recipe.steps, recipe.noise, recipe.reset_every, rng
+    )
+    distances = np.linalg.norm(following[:, :2] - goals, axis=1)
+    rewards = np.exp(-distances) if dense else (distances <= GOAL_RADIUS).astype(np.float64)
+    return Recording(states, following, goals, actions, rewards, truncations)
+
+
+@njit(cache=True)
+def _walk(
+    walls: NDArray[np.bool_],
+    centres: Floats,
+    steps: int,
+    noise: float,
+    reset_every: int,
+    rng: np.random.Generator,
+) -> tuple[Floats, Floats, Floats, NDArray[np.float32], NDArray[np.bool_]]:
+    states, following, goals = np.empty((steps, 4)), np.empty((steps, 4)), np.empty((steps, 2))
+    actions, truncations = np.empty((steps, 2), np.float32), np.zeros(steps, np.bool_)
+    state, goal, route = (0.0, 0.0, 0.0, 0.0), np.zeros(2), np.zeros((1, 2))
+    for t in range(steps):
+        if t % reset_every == 0:
+            start = _draw_position(centres, rng)
+            state = (start[0], start[1], 0.0, 0.0)
+        if t == 0 or truncations[t - 1]:
+            goal = _draw_position(centres, rng)
+            while _distance(state, goal) <= GOAL_RADIUS:
+                goal = _draw_position(centres, rng)
+            route = _plan(walls, np.array(state[:2]), goal, rng)
+        passed, ax, ay = _steer(route, state)
+        route = route[passed:]
+        actions[t] = clip(ax + noise * rng.normal(), 1.0), clip(ay + noise * rng.normal(), 1.0)
+        states[t], goals[t] = state, goal
+        state = step(walls, state, actions[t, 0], actions[t, 1])
+        following[t] = state
+        truncations[t] = _distance(state, goal) <= GOAL_RADIUS or (t + 1) % reset_every == 0
+    truncations[-1] = True
+    return states, following, goals, actions, truncations
+
+
+@njit(cache=True)
+def _plan(walls: NDArray[np.bool_], position: Floats, goal: Floats, rng: np.random.Generator) -> Floats:
+    """Waypoints along a depth-first route: the published data does not take shortest paths."""
+    height, width = walls.shape
+    start = int(height / 2 - position[1]) * width + int(position[0] + width / 2)
+    end = int(height / 2 - goal[1]) * width + int(goal[0] + width / 2)
+    parents, stack = np.full(walls.size, -1), [start]
+    parents[start] = start
+    while parents[end] < 0:
+        cell = stack.pop()
+        for neighbour in (cell + 1, cell - 1, cell - width, cell + width):
+            if parents[neighbour] < 0 and not walls[neighbour // width, neighbour % width]:
+                parents[neighbour] = cell
+                stack.append(neighbour)
+    cells = [end]
+    while parents[cells[-1]] != start:
+        cells.append(parents[cells[-1]])
+    route = np.empty((len(cells), 2))
+    for i, cell in enumerate(cells[::-1]):
+        route[i] = cell % width + 0.5 - width / 2, height / 2 - cell // width - 0.5
+        if i > 0:
+            route[i] -= rng.uniform(0.0, 0.2, 2)
+    route[-1] = goal
+    return route
+
+
+@njit(cache=True)
+def _steer(route: Floats, state: State) -> tuple[int, float, float]:
+    """Whether the route's first waypoint is now passed, and the action towards the one ahead."""
+    passed = int(len(route) > 1 and _distance(state, route[0]) <= 0.1)
+    x, y, vx, vy = state
+    return passed, 10 * (route[passed, 0] - x) - vx, 10 * (route[passed, 1] - y) - vy
+
+
+@njit(cache=True)
+def _draw_position(centres: Floats, rng: np.random.Generator) -> Floats:
+    position: Floats = centres[rng.integers(0, len(centres))] + rng.uniform(-CELL_NOISE, CELL_NOISE, 2)
+    return position
+
+
+@njit(cache=True)
+def _distance(state: State, point: Floats) -> float:
+    return math.sqrt((state[0] - point[0]) ** 2 + (state[1] - point[1]) ** 2)

@@ -1,0 +1,159 @@
+"""MountainCar with its data. A protocol plays every start of the grid against each of its goals."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gcbench.data.walks import Walks
+from gcbench.errors import InputError
+from gcbench.results.records import Outcomes, ProtocolSpec
+from gcbench.tasks.mountain_car.graph import (
+    ACTIONS,
+    CELLS,
+    HILLTOP,
+    OBSERVATIONS,
+    SUCCESSORS,
+    Cells,
+    Edges,
+    Goal,
+    cell_of,
+)
+from gcbench.tasks.problem import DatasetProblem, Split
+from gcbench.tasks.rollouts import MakePolicy
+
+type Driver = Callable[[Goal], Callable[[Cells], Cells]]  # for a goal: the action to take in each cell
+
+PROTOCOLS = ("hilltop", "nine-goals")
+GOAL_LINES = {
+    "report": (40, 80, 120),
+    "tune": (30, 70, 110),
+}  # of the grid; the nine goals are their crossings
+NODE_SHARE = 0.05  # of the rows, and so of random goals
+STATES_AT_ONCE = 2_560  # few enough for a network's layers to stay in the cache
+
+
+@cache
+def goals_of(protocol: str, split: Split) -> list[Goal]:
+    if protocol == "hilltop":
+        return [HILLTOP]
+    return [Goal.around(*crossing) for crossing in product(GOAL_LINES[split], repeat=2)]
+
+
+@dataclass(frozen=True)
+class Arrivals:
+    steps: NDArray[np.int64]  # [episodes]; -1 for never
+    horizon: int
+
+    @property
+    def outcomes(self) -> Outcomes:
+        distinct, counts = (each.tolist() for each in np.unique(self.steps, return_counts=True))
+        return Outcomes(
+            returns=[-(self.horizon if steps < 0 else steps) for steps in distinct],
+            steps_to_goal=[None if steps < 0 else steps for steps in distinct],
+            ended_at_goal=[steps >= 0 for steps in distinct],
+            counts=counts,
+        )
+
+
+def drive(driver: Driver, goals: list[Goal], horizon: int) -> Arrivals:
+    steps = np.full((len(goals), len(CELLS)), -1)
+    for goal, from_start in zip(goals, steps, strict=True):
+        choose, starts, cells = driver(goal), CELLS, CELLS
+        for step in range(horizon + 1):
+            arrived = goal.cells[cells]
+            from_start[starts[arrived]] = step
+            starts, cells = starts[~arrived], cells[~arrived]
+            cells = SUCCESSORS[cells, choose(cells)]
+    return Arrivals(steps.flatten(), horizon)
+
+
+def shortest_paths(edges: Edges) -> Driver:
+    """Follow these transitions to the goal. From where they do not lead there, act at random."""
+
+    def driver(goal: Goal) -> Callable[[Cells], Cells]:
+        rng, remaining = np.random.default_rng(0), np.where(edges, goal.distances(edges)[SUCCESSORS], np.inf)
+        best, is_lost = remaining.argmin(axis=1), remaining.min(axis=1) == np.inf
+        return lambda cells: np.where(is_lost[cells], rng.integers(ACTIONS, size=len(cells)), best[cells])
+
+    return driver
+
+
+@dataclass(frozen=True)
+class CarProblem(DatasetProblem):
+    discrete_actions = True
+
+    def walks(self) -> Walks:
+        """The hilltop is a set of states, so a walk that reaches it goes on to one more node, for free."""
+        walks = super().walks()
+        ends = np.unique(walks.last)
+        arrivals = ends[HILLTOP.cells[cell_of(walks.states[ends])]]
+        stay = round(NODE_SHARE / (1 - NODE_SHARE) * len(walks.last) / len(arrivals))
+        places = (arrivals + 1).repeat(stay)
+        states = np.insert(walks.states, places, HILLTOP.vector, axis=0)
+        actions = np.insert(walks.actions, places, 0, axis=0)
+        walk = np.insert(walks.last, places, places - 1)
+        is_free = np.append(states[1:, -1] == 1, False)
+        # Any action would do there, so each is shown in turn.
+        actions[is_free] = np.eye(ACTIONS)[np.arange(is_free.sum()) % ACTIONS]
+        last = np.searchsorted(walk, walk, side="right") - 1
+        return replace(
+            walks, states=states, actions=actions, last=last, costs=np.float32(1) - is_free, read_pursued=None
+        )
+
+    def protocol(self, name: str, episodes: int, split: Split) -> ProtocolSpec:
+        low, high = _references(name, split, self.horizon)
+        return ProtocolSpec(
+            name=name,
+            horizon=self.horizon,
+            radius=None,
+            episodes=len(goals_of(name, split)) * len(CELLS),
+            split=split,
+            references=(low, high),
+        )
+
+    def notes(self, protocol: ProtocolSpec) -> list[str]:
+        return ["0 is random actions and 100 the oracle. QRL's paper does not state its zero."]
+
+    def roll_out(self, make_policy: MakePolicy, protocol: ProtocolSpec, final: bool = True) -> Arrivals:
+        """A policy has no memory, so it is asked about each cell once."""
+
+        def driver(goal: Goal) -> Callable[[Cells], Cells]:
+            actions = over_cells(make_policy(), goal)
+            if not np.isfinite(actions).all():
+                raise FloatingPointError("the policy gave an action that is not a number")
+            choices: Cells = actions.argmax(axis=1)
+            return lambda cells: choices[cells]
+
+        return drive(driver, goals_of(protocol.name, protocol.split), self.horizon)
+
+    def roll_out_reference(self, algo: str, protocol: ProtocolSpec) -> Arrivals:
+        edges = np.full(SUCCESSORS.shape, algo == "oracle")
+        if algo == "dataset-oracle":
+            walks = self.dataset.walks()
+            rows = np.flatnonzero(walks.last > np.arange(len(walks.last)))
+            edges[cell_of(walks.states[rows]), walks.actions[rows].argmax(axis=1)] = True
+        return drive(shortest_paths(edges), goals_of(protocol.name, protocol.split), self.horizon)
+
+
+def over_cells(
+    function: Callable[[NDArray[np.float64], NDArray[np.float64]], NDArray[np.floating]], goal: Goal
+) -> NDArray[np.floating]:
+    """A function of states and goals, at every cell."""
+    goals = np.tile(goal.vector, (STATES_AT_ONCE, 1))
+    return np.concatenate(
+        [function(part, goals) for part in np.split(OBSERVATIONS, len(CELLS) // STATES_AT_ONCE)]
+    )
+
+
+@cache
+def _references(protocol: str, split: Split, horizon: int) -> tuple[float, float]:
+    """The returns of random actions and of the oracle."""
+    drivers = (shortest_paths(np.full(SUCCESSORS.shape, knows)) for knows in (False, True))
+    low, high = (drive(each, goals_of(protocol, split), horizon).outcomes.mean_return for each in drivers)
+    if high <= low:
+        raise InputError(f"in {horizon} steps the oracle does no better than chance; raise `horizon`")
+    return low, high
