@@ -1,21 +1,25 @@
 """The record of one evaluation. It holds raw returns; normalising waits until a report."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
-from typing import Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, JsonValue, model_validator
 
 from gcbench.results.ids import code_digest, files_digest
 
-FORMAT = 2  # 1 lacks `Outcomes.counts`, and is read as it is
+FORMAT = 3  # earlier formats only lack fields, and are read as they are
 
 SUCCESS_PROTOCOL = "success"  # its return is 1 if the goal was reached at any step, else 0
 
 type Source = Literal["published", "generated", "local", "none"]
 # offline: the dataset alone. online: trained in the simulator. reference: untrained, and may read the map.
 type Regime = Literal["offline", "online", "reference"]
+
+Count = Annotated[int, Field(ge=0, lt=2**63)]
+PositiveCount = Annotated[int, Field(gt=0, lt=2**63)]
 
 
 class Stored(BaseModel):
@@ -30,27 +34,34 @@ class DataSpec(Stored):
 
 class ProtocolSpec(Stored):
     name: str
-    horizon: int
-    radius: float | None  # None where the environment judges success itself
-    episodes: int
+    horizon: PositiveCount
+    radius: FiniteFloat | None  # None where the environment judges success itself
+    episodes: Count
     split: Literal["report", "tune"] = "report"  # the two splits draw their episodes apart
-    references: tuple[float, float] | None  # the returns that score 0 and 100
+    references: tuple[FiniteFloat, FiniteFloat] | None  # the returns that score 0 and 100
 
     def score(self, mean_return: float) -> float:
         """The normalized score, never clipped. Without references it is the raw return."""
         if self.references is None:
             return mean_return
         low, high = self.references
-        return 100 * (mean_return - low) / (high - low)
+        return 100 * (mean_return - low) / (high - low) if high != low else math.nan
 
 
 class Outcomes(Stored):
     """One entry per episode or, given `counts`, per group of episodes that went alike."""
 
     returns: list[float]
-    steps_to_goal: list[int | None]  # None: never reached
+    steps_to_goal: list[Count | None]  # None: never reached
     ended_at_goal: list[bool]
-    counts: list[int] | None = None
+    counts: list[PositiveCount] | None = None
+
+    @model_validator(mode="after")
+    def _require_equal_lengths(self) -> Self:
+        columns = self.steps_to_goal, self.ended_at_goal, self.counts
+        if any(column is not None and len(column) != len(self.returns) for column in columns):
+            raise ValueError("its lists differ in length")
+        return self
 
     def mean(self, values: Sequence[float | None]) -> float | None:
         """Over the episodes that have a value, if any does."""
@@ -64,7 +75,10 @@ class Outcomes(Stored):
 
     @property
     def mean_return(self) -> float:
-        return self.mean(self.returns) or 0.0
+        try:
+            return self.mean(self.returns) or 0.0
+        except OverflowError, ValueError:  # what an exact sum makes of infinities
+            return math.nan
 
     @property
     def success(self) -> float:
@@ -72,9 +86,9 @@ class Outcomes(Stored):
 
 
 class Cost(Stored):
-    updates: int = 0
-    cpu_seconds: float = 0.0
-    env_steps: int = 0
+    updates: Count = 0
+    cpu_seconds: FiniteFloat = 0.0
+    env_steps: Count = 0
 
     def __add__(self, other: Cost) -> Cost:
         return Cost(
@@ -109,7 +123,7 @@ class CodeStamp(Stored):
     def is_current(self) -> bool:
         try:
             return code_digest(*self.sources) == self.digest
-        except FileNotFoundError:
+        except OSError, ValueError:  # no such module, or no module's name at all
             return False
 
 
