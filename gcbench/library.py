@@ -18,6 +18,7 @@ from gcbench.errors import InputError, describe_unknown
 from gcbench.execute.run import Execution, run_suite
 from gcbench.execute.work import Workplace
 from gcbench.report.frame import results_frame
+from gcbench.results.attempts import begin_attempt
 from gcbench.results.checkpoints import StageFolder
 from gcbench.results.folder import ResultsFolder
 from gcbench.suite.catalog import ALGORITHMS, MODELS, POLICIES, find_algorithm
@@ -48,6 +49,7 @@ def run(
     device: Device = "auto",
 ) -> pd.DataFrame:
     """Do what `gcbench run` does, and return the folder's results."""
+    begin_attempt(out, suite, tasks, methods)
     choices = Choices(tasks, methods, seeds, dict(params or {}), episodes, data)
     place = Workplace(ResultsFolder(Path(out).expanduser().absolute()), device)
     if failures := run_suite(load_suite(suite), choices, Execution(place, jobs)).failures:
@@ -77,11 +79,12 @@ def load_policy(
 ) -> TrainedPolicy:
     """A run's last checkpoint. For a plug-in, `algo` names its code: results never choose code to run."""
     stored = ResultsFolder(Path(folder).expanduser())
-    cells = [cell for cell in stored.cells() if cell.record and cell.record.stage]
+    cells = [cell for cell in stored.cells(superseded=True) if cell.record and cell.record.stage]
     for field, wanted in (("task", task), ("method", method), ("seed", seed)):
         known = dict.fromkeys(str(getattr(cell, field)) for cell in cells)
         if not (cells := [cell for cell in cells if getattr(cell, field) == wanted]):
             raise InputError(f"{folder}: {describe_unknown(f'trained {field}', str(wanted), known)}")
+    cells = [cell for cell in cells if cell.standing != "superseded"] or cells
     stage_id, *others = {str(cell.record.stage) for cell in cells if cell.record}
     if others:
         raise InputError(

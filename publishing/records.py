@@ -20,7 +20,10 @@ _suite = cache(load_suite)
 
 def take_in(runs: list[Run]) -> None:
     """A row with new settings or code replaces the shipped one, and more seeds of the same row join it."""
+    runs = [run for run in runs if run.standing != "superseded"]
     for run in runs:
+        if run.dissent:
+            raise InputError(f"the folders disagree on {run.method}: they differ in {run.dissent}")
         if not run.record or run.record.protocol.split != "report" or run.suite not in bundled_suites():
             raise InputError(
                 f"{run.method} on {run.task}, seed {run.seed}, is no finished run of a bundled suite"
@@ -29,11 +32,12 @@ def take_in(runs: list[Run]) -> None:
     for run in runs:
         assert run.record
         folder.save(run.record)
-        labels = {"suite": run.suite, "task": run.task, "method": run.method, "protocol": run.protocol}
-        rows.append(Row(**labels, variant=run.variant, records={run.seed: run.id}))
+        rows.append(Row.model_validate({**vars(run), "records": {run.seed: run.id}}))
     folder.expect(rows, source=None)
     shutil.rmtree(SHIPPED / "locks")
-    in_order = Manifest(rows=sorted(folder.manifest().rows, key=_place))
+    in_order = Manifest(
+        rows=sorted((row for row in folder.manifest().rows if not row.superseded), key=_place)
+    )
     folder.manifest_path.write_text(in_order.model_dump_json(indent=1), encoding="utf-8")
     kept = {folder.record_path(cell.id) for cell in folder.cells()}
     for replaced in set((SHIPPED / "records").iterdir()) - kept:

@@ -4,12 +4,15 @@ import atexit
 import gc
 import signal
 import sys
+from contextlib import suppress
 from typing import Annotated
 
 import typer
 
 from gcbench import __version__
 from gcbench.cli import authoring, data, gate, report, run, status
+from gcbench.cli.misuse import RunCommand
+from gcbench.cli.output import whole_output
 from gcbench.errors import InputError
 
 app = typer.Typer(
@@ -18,7 +21,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(run.run)
+app.command(cls=RunCommand)(run.run)
 app.command()(status.status)
 app.command()(run.sweep)
 app.command()(report.report)
@@ -52,9 +55,10 @@ def main() -> None:
     atexit.register(gc.freeze)
     # Unwind, so that workers are stopped.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        app()
+        with whole_output():
+            app()
     except (InputError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
+        with suppress(OSError):  # the exit code matters more
+            print(f"error: {error}", file=sys.stderr)
         sys.exit(getattr(error, "exit_code", 2))

@@ -1,5 +1,6 @@
 """`gcbench init`, `validate` and `list`: help with writing suites and methods."""
 
+import re
 import shutil
 import textwrap
 from collections.abc import Iterator
@@ -25,9 +26,19 @@ def init(folder: Annotated[Path, typer.Argument(metavar="[DIR]", file_okay=False
         if (folder / name).exists():
             raise InputError(f"{folder / name} exists already; choose another folder")
     folder.mkdir(parents=True, exist_ok=True)
-    for name in names:
-        shutil.copyfile(STARTER / name, folder / name)
+    suite = (STARTER / names[0]).read_text(encoding="utf-8")
+    named = re.sub(r"(?m)^name:.*\n", lambda _: _name_line(folder), suite, count=1)
+    (folder / names[0]).write_text(named, encoding="utf-8")
+    shutil.copyfile(STARTER / names[1], folder / names[1])
     print(f"Wrote {folder / names[0]} and {folder / names[1]}. Next: gcbench run {folder / names[0]}")
+
+
+def _name_line(folder: Path) -> str:
+    """Suites are told apart by name, so each starter takes its folder's."""
+    import yaml
+
+    name = folder.resolve().name.encode(errors="replace").decode().strip()[:200] or "my_suite"
+    return yaml.safe_dump({"name": name}, allow_unicode=True, width=10_000)
 
 
 def validate(suite: SuiteName) -> None:

@@ -1,6 +1,7 @@
 """`gcbench baseline` and `gcbench check`."""
 
 import math
+import traceback
 from pathlib import Path
 from typing import Annotated
 
@@ -20,11 +21,11 @@ def baseline(
     methods: Methods = None,
     protocols: Protocols = None,
 ) -> None:
-    """Store finished results as the baseline for `gcbench check`."""
+    """Store the latest run's results as the baseline for `gcbench check`."""
     from gcbench.report.gate.baseline import Baseline
-    from gcbench.report.runs import describe_stale, read_folder, select
+    from gcbench.report.runs import describe_stale, latest_runs, select
 
-    runs = read_folder(folder)
+    runs = latest_runs(folder)
     if not runs:
         raise NotComparableError(f"no baseline: {folder} holds no results")
     runs = select(runs, task=tasks, method=methods, protocol=protocols)
@@ -33,8 +34,8 @@ def baseline(
     warn(describe_stale(runs))
     seeds = [len(scores) for group in stored.groups for scores in group.scores.values()]
     if min(seeds) < 3:
-        warn(["with fewer than 3 seeds in a cell, only a very large drop can be told from seed noise"])
-    print(f"Wrote {output}: {sum(seeds)} scores in {len(seeds)} cells.")
+        warn(["with fewer than 3 seeds in a row, only a very large drop can be told from seed noise"])
+    print(f"Wrote {output}: {sum(seeds)} scores in {len(seeds)} rows.")
 
 
 def check(
@@ -48,23 +49,36 @@ def check(
     ] = None,
     junit: Annotated[Path | None, typer.Option(dir_okay=False, help="Write JUnit XML here.")] = None,
 ) -> None:
-    """Compare results with a baseline.
+    """Compare the latest run's results with a baseline.
 
     Exits with 0 for a pass, 1 for a regression, 2 for bad usage, and 3 for results that are incomplete or
     not comparable.
     """
+    if not 0 <= tolerance < math.inf:
+        raise InputError(f"--tolerance must be a finite number that is not negative, not {tolerance}")
+    try:
+        code = _check(folder, baseline, tolerance, summary, junit)
+    except InputError, OSError:
+        raise
+    except Exception as error:  # Python would exit with 1, which means a regression
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        raise NotComparableError(
+            f"the check could not be made: {error!r} at {Path(place.filename).name}, line {place.lineno}"
+        ) from error
+    raise typer.Exit(code)
+
+
+def _check(folder: Path, baseline: Path, tolerance: float, summary: Path | None, junit: Path | None) -> int:
     from gcbench.report.gate import check as gate
     from gcbench.report.gate.baseline import Baseline
     from gcbench.report.gate.output import junit_xml, markdown_summary
-    from gcbench.report.runs import read_folder
+    from gcbench.report.runs import latest_runs
 
-    if not 0 <= tolerance < math.inf:
-        raise InputError(f"--tolerance must be a finite number that is not negative, not {tolerance}")
-    findings = gate.check(read_folder(folder), Baseline.load(baseline), tolerance)
+    findings = gate.check(latest_runs(folder), Baseline.load(baseline), tolerance)
     text = markdown_summary(findings)
-    deliver(text, None)
     if summary:
         deliver(text, summary)
     if junit:
         deliver(junit_xml(findings), junit)
-    raise typer.Exit(gate.exit_code(findings))
+    deliver(text, None)
+    return gate.exit_code(findings)

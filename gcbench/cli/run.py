@@ -70,13 +70,17 @@ def run(
     tensorboard: TensorBoard = False,
 ) -> None:
     """Train and score a suite. Finished jobs are skipped, and interrupted ones resumed."""
+    from gcbench.results.attempts import begin_attempt
     from gcbench.suite.file import load_suite
 
+    if not dry_run:
+        begin_attempt(out, suite, tasks or (), methods or ())
     loaded = load_suite(suite)  # a mistake in the file need not wait for torch
     from gcbench.execute.run import Execution, describe_run, run_suite
     from gcbench.execute.work import Workplace
     from gcbench.report.runs import describe_stale
     from gcbench.report.summary import print_summary
+    from gcbench.report.table import printable
     from gcbench.results.folder import ResultsFolder
 
     folder = ResultsFolder(out.expanduser().absolute())
@@ -85,10 +89,13 @@ def run(
     if dry_run:
         print(describe_run(loaded, choices, execution))
         return
-    runs, failures = run_suite(loaded, choices, execution)
+    runs, failures, _, replaced, written = run_suite(loaded, choices, execution)
     print_summary(runs)
     warn(describe_stale(runs))
-    print(f"Wrote report.md, scores.png and curves.png in {out}", file=sys.stderr)
+    if replaced:
+        names = ", ".join(dict.fromkeys(row.method for row in replaced))
+        print(printable(f"Replaced the earlier rows of {names}; their records stay."), file=sys.stderr)
+    print(f"Wrote {', '.join(written[:-1])} and {written[-1]} in {out}", file=sys.stderr)
     _exit_on(failures, out)
 
 
@@ -131,9 +138,9 @@ def sweep(
     if dry_run:
         print(describe_run(planned.suite, planned.choices, execution))
         return
-    failures = run_suite(planned.suite, planned.choices, execution).failures
-    print(planned.ranking(folder))
-    _exit_on(failures, out)
+    outcome = run_suite(planned.suite, planned.choices, execution)
+    print(planned.ranking(folder, outcome.cells))
+    _exit_on(outcome.failures, out)
 
 
 def _choices(

@@ -9,12 +9,14 @@ from typing import Literal, NamedTuple
 
 from gcbench.engine import devices
 from gcbench.errors import InputError
+from gcbench.execute.ledger import Ledger
 from gcbench.execute.local import run_locally
 from gcbench.execute.progress import Display
 from gcbench.execute.slurm import check_slurm, run_on_slurm
 from gcbench.execute.work import Workplace
 from gcbench.report.runs import Run, load_runs
 from gcbench.report.summary import write_summary
+from gcbench.results.folder import Row
 from gcbench.suite.file import Suite
 from gcbench.suite.plan import Choices, check_suite, make_plan
 from gcbench.tasks.problem import DatasetProblem
@@ -39,6 +41,9 @@ class Execution:
 class Outcome(NamedTuple):
     runs: list[Run]  # all that the folder now holds
     failures: list[str]  # a line for each of the suite's cells that failed
+    cells: list[Row]  # those that this run asked for, one to a row
+    replaced: list[Row]  # finished rows that have left the report
+    written: list[str]  # the names of the report and its figures
 
 
 def run_suite(suite: Suite, choices: Choices, execution: Execution) -> Outcome:
@@ -53,19 +58,19 @@ def run_suite(suite: Suite, choices: Choices, execution: Execution) -> Outcome:
     if place.tensorboard and not find_spec("tensorboard"):
         raise InputError("--tensorboard needs the tensorboard package: install gcbench's `tensorboard` extra")
     plan = make_plan(suite, pairings, choices, place.folder.manifest())
-    place.folder.expect(plan.rows, plan.source)
-    if not choices.trials:
-        place.folder.withdraw(lambda row: row.suite == suite.name and not suite.has(row.task, row.method))
+    ledger = Ledger(place.folder, suite, choices, plan)
+    ledger.open()
     pending = plan.pending(place.folder)
     for job in pending:
         place.folder.failure_path(job.id).unlink(missing_ok=True)
     with Display(pending) as display:
         execute(pending, place, display=display)
-    place.folder.expect(plan.rows, plan.source)  # another run may have withdrawn some meanwhile
+    replaced = ledger.close(display.failures)
     runs = load_runs([place.folder.path])
-    write_summary(place.folder, runs)
+    written = write_summary(place.folder, runs)
     failed = (job for job in plan.evaluations if job.id in display.failures)
-    return Outcome(runs, [f"{job.label}: {display.failures[job.id]}" for job in failed])
+    failures = [f"{job.label}: {display.failures[job.id]}" for job in failed]
+    return Outcome(runs, failures, plan.rows, replaced, written)
 
 
 def describe_run(suite: Suite, choices: Choices, execution: Execution) -> str:

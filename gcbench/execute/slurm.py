@@ -12,7 +12,7 @@ from importlib.util import find_spec
 from gcbench.engine.jobs import Job, Stage
 from gcbench.errors import InputError
 from gcbench.execute.progress import Display
-from gcbench.execute.slurm_queue import TASK_IDS, Queue, ask
+from gcbench.execute.slurm_queue import TASK_IDS, Queue, Watch, ask
 from gcbench.execute.work import ONE_THREAD, Workplace, perform, record_failure
 from gcbench.results.atomic import write_text
 from gcbench.results.folder import ResultsFolder
@@ -135,14 +135,15 @@ class Task:
 
 def _wait(jobs: list[Job], folder: ResultsFolder, display: Display) -> None:
     waiting, shown, started = {job.id: job for job in jobs}, "", time.monotonic()
+    watch = Watch(folder, lambda text: display.console.print(text, markup=False))
     while waiting:
         time.sleep(min(1 + (time.monotonic() - started) / 30, 30))  # the controller serves everyone
-        queue = Queue(folder)
-        for job in [job for job in waiting.values() if queue.activity(job.id) != "queued"]:
+        queue = watch.look()
+        for job in [job for job in waiting.values() if not queue or queue.activity(job.id) != "queued"]:
             if job.is_done(folder):
                 display.finish(waiting.pop(job.id), None)
-            elif loss := queue.loss(job.id):
+            elif queue and (loss := queue.loss(job.id)):
                 failure = folder.failure(job.id) or record_failure(job, folder, loss)
                 display.finish(waiting.pop(job.id), failure.partition("\n")[0])
-        if waiting and queue.live and queue.describe() != shown:
+        if waiting and queue and queue.live and queue.describe() != shown:
             display.console.print(shown := queue.describe())

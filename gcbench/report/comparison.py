@@ -124,6 +124,12 @@ def _split_by_setting(runs: list[Run]) -> list[list[Run]]:
 
 
 def _split_by_recipe(runs: list[Run]) -> list[list[Run]]:
+    # New settings that have finished nothing must not borrow the scores of those that they supersede.
+    begun = {run.variant for run in runs if run.record}
+    redone = {(run.folder, run.task) for run in runs if run.standing == "superseded"}
+    parts = group_by(runs, lambda run: run.variant not in begun and (run.folder, run.task) in redone)
+    if len(parts) > 1:
+        return [*_split_by_recipe(parts[False]), parts[True]]
     versions = {(run.task, run.recipe, run.variant) for run in runs if run.record}
     if len(versions) == len({task for task, _, _ in versions}):
         return [runs]  # a suite may give a method other params on each task
@@ -156,8 +162,9 @@ def _methods_named(name: str, runs: list[Run], regime: Regime | None) -> Iterato
         by_task = group_by(part, lambda run: run.task)
         samples = {task: Sample(sorted(seeds, key=lambda run: run.seed)) for task, seeds in by_task.items()}
         records, caveat = Sample(part).records, None
-        if number > 1:
+        if number > 1 and records:
             differences = describe_differences(recipe_of(records[0]), recipe_of(Sample(parts[0]).records[0]))
+            differences = next((run.dissent for run in part if run.dissent), differences)
             caveat = (
                 f"{name} #{number} is not pooled with {name} #1: they differ in "
                 f"{differences or 'the source or version of the algorithm'}."

@@ -1,6 +1,5 @@
 """The cells of one or more results folders, each counted once."""
 
-import math
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,13 +12,16 @@ from gcbench.results.folder import Cell, ResultsFolder
 from gcbench.results.ids import digest
 from gcbench.results.records import Record
 
+MAX_SCORE = 1e12  # beyond any task's, and far from overflowing a variance
+SUPERSEDED_NOTE = "From an earlier run: the row has since been run with other settings or code."
+
 
 @dataclass(frozen=True)
 class Run(Cell):
     """A cell and where it came from. A record here has a finite score, and a failure is one line."""
 
     folder: Path
-    variant: str  # the manifest's digest of the row, which unfinished runs have too
+    dissent: str = ""  # how its folder contradicts another on this row, if it does
 
     @property
     def status(self) -> Literal["done", "failed", "missing"]:
@@ -70,17 +72,12 @@ class Sample:
 def read_folder(path: Path) -> list[Run]:
     if not path.is_dir():
         raise InputError(f"{path} is not a folder")
-    folder = ResultsFolder(path)
-    cells = folder.cells()
-    variants = {row.key: row.variant for row in folder.manifest().rows}
-    return [
-        _vetted(
-            Run(
-                **vars(cell), folder=path, variant=variants[cell.suite, cell.task, cell.method, cell.protocol]
-            )
-        )
-        for cell in cells
-    ]
+    return [_vetted(Run(**vars(cell), folder=path)) for cell in ResultsFolder(path).cells(superseded=True)]
+
+
+def latest_runs(path: Path) -> list[Run]:
+    """What the latest run of each suite in the folder asked for, and nothing that is left over."""
+    return [run for run in read_folder(path) if run.standing in ("current", "pending")]
 
 
 def load_runs(paths: Sequence[Path]) -> list[Run]:
@@ -91,7 +88,7 @@ def load_runs(paths: Sequence[Path]) -> list[Run]:
         if not found:
             raise InputError(f"{path} holds no results; `gcbench run SUITE --out {path}` makes some")
         runs += found
-    merged: list[Run] = []
+    runs, merged = _part_dissenters(runs), list[Run]()
     for copies in group_by(
         runs, lambda r: (r.suite, r.task, r.method, r.protocol, r.seed, r.variant)
     ).values():
@@ -116,8 +113,7 @@ def select(runs: list[Run], **wanted: Sequence[object] | None) -> list[Run]:
 
 def describe_stale(runs: list[Run]) -> list[str]:
     """A warning, if any is due."""
-    rows = group_by((run for run in runs if run.record), lambda run: (run.folder, run.variant)).values()
-    names = dict.fromkeys(first.method for first, *_ in rows if first.is_stale)
+    names = dict.fromkeys(run.method for run in runs if run.is_stale)
     return [f"the code behind {', '.join(names)} has changed since these results were made"] if names else []
 
 
@@ -137,9 +133,49 @@ def name_seeds(seeds: Iterable[int]) -> str:
     return f"seed{'s' * (len(ordered) > 1)} {', '.join(map(str, ordered))}"
 
 
+def _part_dissenters(runs: list[Run]) -> list[Run]:
+    """Folders that disagree on a seed were not made alike, so none of that row's seeds pool across them."""
+
+    def row_of(run: Run) -> Hashable:
+        return run.suite, run.task, run.method, run.protocol, run.variant
+
+    camps: dict[Hashable, list[dict[Hashable, Run]]] = {}
+    apart: dict[Hashable, tuple[int, str]] = {}
+    for (row, folder), own in group_by(runs, lambda run: (row_of(run), run.folder)).items():
+        done: dict[Hashable, Run] = {(run.seed, run.setting, run.recipe): run for run in own if run.record}
+        known = camps.setdefault(row, [])
+        clashes = [_describe_clash(done, camp) for camp in known]
+        if all(clashes):
+            known.append({})
+        number = [*clashes, ""].index("")
+        known[number] |= done
+        if number:
+            apart[row, folder] = number, clashes[0]
+
+    def parted(run: Run) -> Run:
+        number, dissent = apart.get((row_of(run), run.folder), (0, ""))
+        return replace(run, variant=f"{run.variant}+{number}", dissent=dissent) if number else run
+
+    return list(map(parted, runs))
+
+
+def _describe_clash(ours: dict[Hashable, Run], theirs: dict[Hashable, Run]) -> str:
+    for key, run in ours.items():
+        other = theirs.get(key)
+        if other and other.record and run.record and other.record.outcomes != run.record.outcomes:
+            return (
+                f"the episodes of seed {run.seed} on {run.task} (a score of {run.record.score:.1f} in "
+                f"{run.folder} against {other.record.score:.1f} in {other.folder})"
+            )
+    return ""
+
+
 def _vetted(run: Run) -> Run:
-    if run.record and not (run.record.outcomes.returns and math.isfinite(run.record.score)):
+    if run.record and not (run.record.outcomes.returns and abs(run.record.score) < MAX_SCORE):
         return replace(run, record=None, failure="its mean return is not a finite number")
+    if run.record and run.standing == "superseded":
+        notes = [*run.record.notes, SUPERSEDED_NOTE]
+        return replace(run, record=run.record.model_copy(update={"notes": notes}))
     if run.failure is not None:
         return replace(run, failure=run.failure.strip().partition("\n")[0] or "no cause was recorded")
     return run

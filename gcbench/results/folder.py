@@ -3,16 +3,28 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal, Self
 
 from filelock import FileLock
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, model_validator
 
 from gcbench.errors import InputError
 from gcbench.results.atomic import write_text
 from gcbench.results.records import FORMAT, Record, Stored
 
 type MazeSource = Literal["published", "generated"]
+# current: the latest run of its suite asked for it. pending: so did a run that has not reached its end.
+# left over: its suite no longer asks for it. superseded: its row has since been run with other settings.
+type Standing = Literal["current", "pending", "left over", "superseded"]
+
+RecordId = Annotated[str, Field(pattern=r"^[\w-]{1,100}$")]
+
+
+class Origin(Stored):
+    """The suite file that asked for a row."""
+
+    file: str | None = None  # formats 1 and 2 do not say
+    entry: str | None = ""  # digests what the file said of the row; None for a sweep's trial
 
 
 class Row(Stored):
@@ -21,17 +33,66 @@ class Row(Stored):
     method: str
     protocol: str
     variant: str  # digests all but the seed, so that a row never mixes settings
-    records: dict[int, str]  # seed -> record id
+    records: dict[int, RecordId]  # seed -> record id
+    origin: Origin | None = None  # None for a row of no suite file, which no run retires
+    seeds: list[int] | None = None  # those that are asked for now; None for all
+    pending: bool = False
+    superseded: bool = False
+
+    @model_validator(mode="after")
+    def _require_ids(self) -> Self:
+        if not self.records.keys() >= set(self.seeds or ()):
+            raise ValueError("a seed has no record id")
+        return self
 
     @property
     def key(self) -> tuple[str, str, str, str]:
         return self.suite, self.task, self.method, self.protocol
+
+    @property
+    def file(self) -> str | None:
+        return self.origin.file if self.origin else None
+
+    @property
+    def current_seeds(self) -> list[int]:
+        return [] if self.superseded else list(self.records) if self.seeds is None else self.seeds
 
 
 class Manifest(Stored):
     format: int = FORMAT
     source: MazeSource | None = None  # of the maze2d data that the folder began with
     rows: list[Row] = Field(default_factory=list)
+    attempts: list[str] = Field(default_factory=list)  # suite files whose latest run has not reached its end
+
+    @model_validator(mode="after")
+    def _require_distinct_rows(self) -> Self:
+        names = {(row.key, row.variant if row.superseded else None) for row in self.rows}
+        if not len(names) == len({(row.key, row.variant) for row in self.rows}) == len(self.rows):
+            raise ValueError("a row is listed twice")
+        return self
+
+    @property
+    def files(self) -> set[str]:
+        """The suite files that ask for a row now."""
+        return {row.file for row in self.rows if row.file and row.current_seeds}
+
+    def with_rows(self, rows: Iterable[Row], source: MazeSource | None) -> Manifest:
+        """More seeds join their row, and a row with other settings supersedes it."""
+        self.require_source(source)
+        merged: dict[tuple[str, ...], dict[str, Row]] = {}
+        for row in self.rows:
+            merged.setdefault(row.key, {})[row.variant] = row
+        for row in rows:
+            variants = merged.setdefault(row.key, {})
+            for other in variants.keys() - {row.variant}:
+                variants[other] = variants[other].model_copy(update={"superseded": True, "seeds": []})
+            old = variants.get(row.variant, row)
+            seeds = sorted({*old.current_seeds, *row.records})
+            variants[row.variant] = old.model_copy(
+                update={"records": old.records | row.records, "seeds": seeds, "superseded": False}
+            )
+        rows = [row for variants in merged.values() for row in variants.values()]
+        return self.model_copy(update={"source": self.source or source, "rows": rows})
 
     def require_source(self, source: MazeSource | None) -> None:
         if source and self.source and source != self.source:
@@ -54,6 +115,8 @@ class Cell:
     record: Record | None
     failure: str | None
     trace_path: Path
+    variant: str
+    standing: Standing
 
 
 @dataclass(frozen=True)
@@ -88,48 +151,33 @@ class ResultsFolder:
             ) from None
         if manifest.format > FORMAT:
             raise InputError(f"{self.path} was written by a newer gcbench (format {manifest.format})")
+        if manifest.format < 3:  # every row came from a suite file
+            rows = [row.model_copy(update={"origin": Origin()}) for row in manifest.rows]
+            return Manifest(source=manifest.source, rows=rows)
         return manifest
 
     def expect(self, rows: Iterable[Row], source: MazeSource | None) -> None:
-        """Add rows to the manifest. A row with new settings replaces the old one, whose records stay."""
-        with self.lock("manifest"):
-            self._merge(self.manifest(), rows, source)
+        """Add rows to the manifest."""
+        self.update(lambda manifest: manifest.with_rows(rows, source))
 
-    def withdraw(self, is_unwanted: Callable[[Row], bool]) -> None:
-        """Stop waiting for these rows' failed and missing seeds. The finished ones stay."""
+    def update(self, change: Callable[[Manifest], Manifest]) -> None:
         with self.lock("manifest"):
-            manifest, rows = self.manifest(), []
-            for row in manifest.rows:
-                if not is_unwanted(row):
-                    rows.append(row)
-                elif done := {seed: each for seed, each in row.records.items() if self.record(each)}:
-                    rows.append(row.model_copy(update={"records": done}))
-            self._replace(manifest, Manifest(source=manifest.source, rows=rows))
+            manifest = self.manifest()
+            if (updated := change(manifest)) != manifest:
+                write_text(self.manifest_path, updated.model_dump_json(indent=1))
 
     def lock(self, name: str) -> FileLock:
         """What lets several runs share a folder. The system frees it if its holder dies."""
         (self.path / "locks").mkdir(parents=True, exist_ok=True)
         return FileLock(self.path / "locks" / name)
 
-    def _merge(self, manifest: Manifest, rows: Iterable[Row], source: MazeSource | None) -> None:
-        manifest.require_source(source)
-        merged = {row.key: row for row in manifest.rows}
-        for row in rows:
-            old = merged.get(row.key)
-            kept = old.records if old and old.variant == row.variant else {}
-            merged[row.key] = row.model_copy(update={"records": kept | row.records})
-        self._replace(manifest, Manifest(source=manifest.source or source, rows=list(merged.values())))
-
-    def _replace(self, manifest: Manifest, updated: Manifest) -> None:
-        if updated != manifest:
-            write_text(self.manifest_path, updated.model_dump_json(indent=1))
-
     def record(self, record_id: str) -> Record | None:
-        """The record, unless it is absent or cut off."""
+        """The record, unless it is absent, cut off, inconsistent or another's."""
         try:
-            return Record.model_validate_json(self.record_path(record_id).read_bytes())
+            record = Record.model_validate_json(self.record_path(record_id).read_bytes())
         except FileNotFoundError, ValidationError:
             return None
+        return record if record.id == record_id else None
 
     def save(self, record: Record) -> None:
         write_text(self.record_path(record.id), record.model_dump_json())
@@ -137,14 +185,55 @@ class ResultsFolder:
     def failure(self, job_id: str) -> str | None:
         """Why the job last failed: a one-line cause, then any traceback."""
         path = self.failure_path(job_id)
-        return path.read_text(encoding="utf-8") if path.exists() else None
+        return path.read_text(encoding="utf-8", errors="replace") if path.exists() else None
 
-    def cells(self) -> list[Cell]:
-        """Every cell that was asked for, in the suite's order."""
-        cells = []
-        for row in self.manifest().rows:
-            for seed, record_id in sorted(row.records.items()):
-                record = self.record(record_id)
-                failure = None if record else self.failure(record_id)
-                cells.append(Cell(*row.key, seed, record_id, record, failure, self.trace_path(record_id)))
+    def cells(self, superseded: bool = False) -> list[Cell]:
+        """Every cell that is finished or asked for, in the suite's order.
+
+        `superseded` adds those of a row's earlier settings, until the latest have wholly replaced them.
+        """
+        manifest, cells = self.manifest(), []
+        hidden = self.replaced_rows(manifest) if superseded else [r for r in manifest.rows if r.superseded]
+        files = manifest.files
+        # A run of a file that no row came from may have been meant for any of them.
+        is_all_pending = not files.issuperset(manifest.attempts)
+        for row in (row for row in manifest.rows if row not in hidden):
+            asked = set(row.current_seeds)
+            is_pending = row.pending or row.file in manifest.attempts or is_all_pending
+            for seed in sorted(row.records):
+                if seed in asked:
+                    cells.append(self._cell(row, seed, "pending" if is_pending else "current"))
+                elif (cell := self._cell(row, seed, "superseded" if row.superseded else "left over")).record:
+                    cells.append(cell)
         return cells
+
+    def replaced_rows(self, manifest: Manifest) -> list[Row]:
+        """Superseded rows whose own file has since finished each of their seeds, on no fewer episodes."""
+        latest = {row.key: row for row in manifest.rows if not row.superseded}
+
+        def is_replaced(old: Row, seed: int) -> bool:
+            if not (record := self.record(old.records[seed])):
+                return True
+            new = latest.get(old.key)
+            if not new or seed not in new.records or (old.file != new.file and old.origin != Origin()):
+                return False
+            successor = self.record(new.records[seed])
+            return successor is not None and successor.protocol.episodes >= record.protocol.episodes
+
+        return [
+            row
+            for row in manifest.rows
+            if row.superseded and all(is_replaced(row, seed) for seed in row.records)
+        ]
+
+    def _cell(self, row: Row, seed: int, standing: Standing) -> Cell:
+        record_id = row.records[seed]
+        record = self.record(record_id)
+        failure = None if record else self.failure(record_id)
+        if record and (record.seed, record.protocol.name) != (seed, row.protocol):
+            record = None
+            failure = (
+                f"records/{record_id}.json disagrees with the manifest; delete it and run the suite again"
+            )
+        trace = self.trace_path(record_id)
+        return Cell(*row.key, seed, record_id, record, failure, trace, row.variant, standing)

@@ -10,7 +10,7 @@ from statistics import fmean
 from typing import Any
 
 from gcbench.errors import InputError, describe_unknown
-from gcbench.results.folder import ResultsFolder
+from gcbench.results.folder import ResultsFolder, Row
 from gcbench.suite.file import Suite, as_number, normal_name
 from gcbench.suite.plan import Choices, check_suite
 
@@ -62,17 +62,14 @@ class Sweep:
     suite: Suite
     choices: Choices
 
-    def ranking(self, folder: ResultsFolder) -> str:
-        """Each method's trials, best first, by their mean over tasks, protocols and seeds."""
+    def ranking(self, folder: ResultsFolder, cells: Sequence[Row]) -> str:
+        """Each method's trials, best first, by their mean over the sweep's own cells."""
         trials, scores = self.choices.trials, defaultdict[str, list[float]](list)
-        tasks = [normal_name(task) for task in self.choices.tasks]
-        for cell in folder.cells():
-            if (
-                cell.suite == self.suite.name
-                and cell.seed in self.choices.seeds
-                and cell.task in (tasks or [cell.task])
-            ):
-                scores[cell.method].append(cell.record.score if cell.record else -math.inf)
+        for row in cells:
+            for record in map(folder.record, row.records.values()):
+                scores[row.method].append(
+                    record.score if record and math.isfinite(record.score) else -math.inf
+                )
         means = {name: fmean(scores[name]) for name in trials}
         methods = list(dict.fromkeys(method for method, _ in trials.values()))
         order = sorted(trials, key=lambda name: (methods.index(trials[name][0]), -means[name]))

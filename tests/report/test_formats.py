@@ -108,3 +108,9 @@ def test_terminal_labels_stay_text(odd, capsys, monkeypatch):
     out = capsys.readouterr().out
     assert f"{LABEL} [1]" in out
     assert r"\x1b[31mred\nline" in out
+
+
+def test_a_papers_blanks_are_null_in_json(tmp_path):
+    add_row(tmp_path, "fpg", [50], protocol="success")
+    (table,) = json.loads(gcbench("report", tmp_path, "--published", "--format", "json").out)["published"]
+    assert list(table["scores"]["AIRL"].values()) == [86, 22, 17, None, None, None]

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pytest
 from report.synthetic import FAILED, MISSING, add_row, gcbench, rows_of
 
-from gcbench.results.records import CodeStamp
+from gcbench.results.records import CodeStamp, ValueAccuracy
 
 GOOD = [175, 180, 185]
 
@@ -25,7 +25,7 @@ def new(tmp_path):
 
 def test_the_baseline_is_small_and_versioned(baseline):
     stored = json.loads(baseline.read_text())
-    assert stored["format"] == 1
+    assert stored["format"] == 2
     assert stored["groups"][0]["scores"] == {"qrl": {"0": 175, "1": 180, "2": 185}}
     assert baseline.stat().st_size < 1000
 
@@ -101,7 +101,7 @@ def test_suites_in_one_folder_are_kept_apart(baseline, new):
         ([20, 20], [18, 18], {"spec": {"references": None, "horizon": 50}}, 1, "2.5 is allowed"),
     ],
 )
-def test_the_allowed_drop_suits_the_cell(tmp_path, old, now, fields, code, said):
+def test_the_allowed_drop_suits_the_row(tmp_path, old, now, fields, code, said):
     add_row(tmp_path, "method", old, **fields)
     gcbench("baseline", tmp_path, "-o", tmp_path / "baseline.json")
     add_row(tmp_path, "method", now, **fields)
@@ -127,7 +127,11 @@ def test_unfinished_results_do_not_replace_a_baseline(baseline, new):
     ("damage", "cause"),
     [
         (lambda text: text[:50], "not a gcbench baseline"),
-        (lambda text: text.replace('"format": 1', '"format": 2'), "format 2"),
+        (lambda text: text.replace('"format": 2', '"format": 3'), "format 3"),
+        (lambda text: text.replace("175.0", "1e308"), "less than or equal"),
+        (lambda text: text.replace("rank_correlations", "rank_corelations"), "rank_corelations"),
+        (lambda text: text.replace('ions": {}', 'ions": {"qrl": {"7": 0.5}}'), "scores' seeds"),
+        (lambda text: json.dumps(json.loads(text) | {"groups": json.loads(text)["groups"] * 2}), "twice"),
         (lambda text: text.replace("175.0", "NaN"), "finite"),
         (lambda text: json.dumps(json.loads(text) | {"groups": []}), "groups"),
     ],
@@ -141,3 +145,65 @@ def test_a_bad_baseline_is_bad_usage(baseline, new, damage, cause):
 @pytest.mark.parametrize("tolerance", ["-1", "nan", "inf"])
 def test_a_tolerance_that_would_switch_the_gate_off_is_refused(baseline, new, tolerance):
     assert gcbench("check", new, "--baseline", baseline, "--tolerance", tolerance).code == 2
+
+
+def test_a_collapse_is_explained_even_if_the_mean_rose(baseline, new):
+    add_row(new, "qrl", [600, 0, 0])
+    result = gcbench("check", new, "--baseline", baseline)
+    assert (result.code, "in 2 of 3 seeds" in result.out) == (1, True)
+
+
+def test_negative_raw_returns_collapse_towards_the_horizon(tmp_path):
+    raw = {"spec": {"references": None, "horizon": 50}}
+    add_row(tmp_path, "method", [-2, -5, -8], **raw)
+    gcbench("baseline", tmp_path, "-o", tmp_path / "baseline.json")
+    add_row(tmp_path, "method", [-2, -25, -25], **raw)
+    assert gcbench("check", tmp_path, "--baseline", tmp_path / "baseline.json").code == 1
+
+
+def test_any_stale_seed_makes_its_row_stale(baseline, new, monkeypatch):
+    add_row(new, "qrl", GOOD)
+    monkeypatch.setattr("gcbench.report.runs.Run.is_stale", property(lambda run: run.seed == 2))
+    assert gcbench("check", new, "--baseline", baseline).code == 3
+    assert "has changed" in gcbench("report", new).err
+
+
+def add_critic(path, correlations):
+    for seed, (score, each) in enumerate(zip(GOOD, correlations, strict=True)):
+        accuracy = None if each is None else ValueAccuracy(rank_correlation=each, relative_error=0.1)
+        add_row(path, "qrl", [score], first_seed=seed, value_accuracy=accuracy)
+
+
+@pytest.mark.parametrize(
+    ("correlations", "code", "said"),
+    [
+        ([0.88, 0.84, 0.85], 0, "0.86 (3)"),
+        ([0.20, 0.22, 0.24], 1, "rank correlation fell by 0.65, from 0.87 to 0.22"),
+        ([0.90, -0.5, 0.1], 1, "in 2 of 3 seeds"),
+        ([math.nan] * 3, 1, "to 0.00"),
+        ([None] * 3, 3, "the results have none"),
+    ],
+)
+def test_a_broken_critic_fails_though_the_score_holds(tmp_path, new, correlations, code, said):
+    add_critic(tmp_path / "old", [0.86, 0.87, 0.88])
+    gcbench("baseline", tmp_path / "old", "-o", tmp_path / "baseline.json")
+    add_critic(new, correlations)
+    result = gcbench("check", new, "--baseline", tmp_path / "baseline.json")
+    assert (result.code, said in result.out) == (code, True)
+
+
+def test_critics_share_the_false_alarms(tmp_path):
+    add_critic(tmp_path, [0.86, 0.87, 0.88])
+    gcbench("baseline", tmp_path, "-o", tmp_path / "baseline.json")
+    result = gcbench("check", tmp_path, "--baseline", tmp_path / "baseline.json", "--tolerance", 0)
+    assert (result.code, rows_of(result.out)["qrl"][-2]) == (0, "13.2")  # t(0.984; 4) x 5 x sqrt(2/3)
+
+
+def test_a_baseline_of_format_1_judges_scores_alone(baseline, new):
+    stored = json.loads(baseline.read_text()) | {"format": 1}
+    del stored["groups"][0]["rank_correlations"]
+    baseline.write_text(json.dumps(stored))
+    add_critic(new, [0, 0, 0])
+    assert gcbench("check", new, "--baseline", baseline).code == 0
+    add_row(new, "qrl", [0, 1, 2])
+    assert gcbench("check", new, "--baseline", baseline).code == 1

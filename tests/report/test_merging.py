@@ -75,3 +75,19 @@ def test_params_that_vary_by_task_share_a_row_and_say_so(folders):
     out = gcbench("report", folders[0]).out
     assert rows_of(out)["qrl [1]"][2].startswith("155.0")
     assert "Not the same on every task: params.lr." in out
+
+
+def test_folders_that_disagree_on_a_seed_pool_none_of_that_row(folders, tmp_path):
+    add_row(folders[1], "qrl", [10, 20], first_seed=1)
+    add_row(tmp_path / "c", "qrl", [20, 30], first_seed=2)
+    add_row(tmp_path / "c", "qrl", [10], first_seed=1)
+    result = gcbench("report", *folders, tmp_path / "c")
+    rows = rows_of(result.out)
+    assert (rows["qrl #1"][0][:5], rows["qrl #2 [1]"][0][:4]) == ("105.0", "20.0")
+    assert f"seed 1 on umaze (a score of 10.0 in {folders[1]} against 110.0" in result.err
+
+
+def test_new_settings_that_failed_do_not_borrow_the_old_scores(folders):
+    add_row(folders[0], "qrl", [FAILED, FAILED], params={"lr": 9})
+    rows = rows_of(gcbench("report", folders[0]).out)
+    assert (rows["qrl #1 [1]"][0][:5], rows["qrl #2 [2]"][0]) == ("105.0", "failed")

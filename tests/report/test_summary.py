@@ -1,6 +1,7 @@
 import subprocess
 import sys
 
+import pytest
 from PIL import Image
 from report.synthetic import FAILED, MISSING, add_row
 
@@ -67,3 +68,31 @@ def test_a_narrow_terminal_folds_no_number(tmp_path, capsys, monkeypatch):
     print_summary(load_runs([folder.path]))
     shown = capsys.readouterr().out
     assert all(shown.count(f"{100 + task}.0 ± 0.0") == 1 for task in range(8))
+
+
+@pytest.fixture
+def undrawn(tmp_path, monkeypatch):
+    monkeypatch.setattr("gcbench.report.summary._draw", lambda _: [b"scores", b"curves"])
+    return add_row(tmp_path, "qrl", [100])
+
+
+def test_the_users_files_are_left_alone(undrawn, tmp_path):
+    (tmp_path / "scores.png").write_text("my figure")
+    (tmp_path / "curves.png").symlink_to("nowhere")
+    summarise(undrawn)
+    edited = (tmp_path / "report.md").read_text() + "My remark.\n"
+    (tmp_path / "report.md").write_text(edited)
+    for score in (110, 120):
+        summarise(add_row(tmp_path, "qrl", [score]))
+    assert [(tmp_path / name).read_text() for name in ("report.md", "scores.png")] == [edited, "my figure"]
+    assert (tmp_path / "curves.png").is_symlink()
+    assert all(text in (tmp_path / "report-2.md").read_text() for text in ("120.0", "(scores-2.png)"))
+    assert not list(tmp_path.glob("*-3.*"))
+
+
+def test_an_earlier_formats_report_is_kept_under_another_name(undrawn, tmp_path):
+    summarise(undrawn)
+    (tmp_path / ".written.json").unlink()
+    summarise(add_row(tmp_path, "qrl", [120]))
+    assert "100.0" in (tmp_path / "report-old.md").read_text()
+    assert "120.0" in (tmp_path / "report.md").read_text()

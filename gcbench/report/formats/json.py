@@ -9,7 +9,7 @@ from gcbench.report.measures import details_of
 from gcbench.report.runs import Run
 from gcbench.report.scoreboard import Column, Scoreboard
 from gcbench.report.statistics import CONFIDENCE
-from gcbench.report.table import Table
+from gcbench.report.table import BLANK, Table
 from gcbench.report.tables import describe
 
 FORMAT = 1
@@ -76,7 +76,10 @@ def _run(board: Scoreboard, run: Run) -> dict[str, object]:
 
 def _published(table: Table) -> dict[str, object]:
     scores = {
-        line.label: dict(zip(table.header[1:], (float(entry.text) for entry in line.entries), strict=True))
+        line.label: {
+            column: None if entry.text == BLANK else float(entry.text)
+            for column, entry in zip(table.header[1:], line.entries, strict=True)
+        }
         for line in table.lines
     }
     return {"title": table.title, "caption": table.caption, "scores": scores}

@@ -22,7 +22,7 @@ def markdown_summary(findings: list[Finding]) -> str:
     counts = Counter(finding.verdict for finding in findings)
     table = Table(
         f"gcbench check: {HEADLINES[exit_code(findings)]}",
-        f"Cells: {', '.join(f'{count} {verdict}' for verdict, count in counts.items())}. "
+        f"Rows: {', '.join(f'{count} {verdict}' for verdict, count in counts.items())}. "
         "Mean normalized scores of the last checkpoint, unless marked as raw returns; (n) counts seeds.",
         [
             "Method",
@@ -38,7 +38,13 @@ def markdown_summary(findings: list[Finding]) -> str:
         [[_line(finding) for finding in findings]],
         ["A smaller drop than the one shown is within seed noise or the tolerance; more seeds narrow it."],
     )
-    return markdown.render([table])
+    critics = Table(
+        "Value accuracy",
+        "The mean rank correlation of each critic's distances with the true ones; (n) counts seeds.",
+        ["Method", "Task", "Protocol", "Baseline", "Now", "Change", "Smallest visible drop"],
+        [[_critic_line(finding) for finding in findings if finding.allowed_correlation_drop is not None]],
+    )
+    return markdown.render([table, critics] if critics.lines else [table])
 
 
 def junit_xml(findings: list[Finding]) -> str:
@@ -82,8 +88,15 @@ def _line(finding: Finding) -> Line:
     )
 
 
-def _mean(scores: list[float]) -> str:
-    return f"{fmean(scores):z.1f} ({len(scores)})" if scores else BLANK
+def _critic_line(finding: Finding) -> Line:
+    old, new = finding.old_correlations, finding.new_correlations
+    figures = _mean(old, 2), _mean(new, 2), f"{fmean(new) - fmean(old):+z.2f}"
+    texts = finding.task, finding.protocol, *figures, f"{finding.allowed_correlation_drop:.2f}"
+    return Line(finding.method, list(map(Entry, texts)))
+
+
+def _mean(scores: list[float], decimals: int = 1) -> str:
+    return f"{fmean(scores):z.{decimals}f} ({len(scores)})" if scores else BLANK
 
 
 def _explain(finding: Finding) -> str:
