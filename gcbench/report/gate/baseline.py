@@ -127,7 +127,7 @@ def describe_gaps(sample: Sample) -> str:
     """Why these seeds are no whole result, or nothing if they are one."""
     gaps = sample.describe_failures()
     if any(run.standing == "pending" for run in sample.runs):
-        gaps.append("the latest `gcbench run` was refused, was stopped or is still going; run it to its end")
+        gaps.append("the latest run was refused, was stopped or is still going; run the suite to its end")
     if missing := sample.seeds("missing"):
         gaps.append(f"{name_seeds(missing)} missing")
     if len({(run.setting, run.recipe) for run in sample.runs if run.record}) > 1:
