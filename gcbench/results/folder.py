@@ -10,7 +10,7 @@ from pydantic import Field, ValidationError, model_validator
 
 from gcbench.errors import InputError
 from gcbench.results.atomic import write_text
-from gcbench.results.records import FORMAT, Record, Stored
+from gcbench.results.records import FORMAT, PathText, Record, Stored
 
 type MazeSource = Literal["published", "generated"]
 # current: the latest run of its suite asked for it. pending: so did a run that has not reached its end.
@@ -23,7 +23,7 @@ RecordId = Annotated[str, Field(pattern=r"^[\w-]{1,100}$")]
 class Origin(Stored):
     """The suite file that asked for a row."""
 
-    file: str | None = None  # formats 1 and 2 do not say
+    file: PathText | None = None  # formats 1 and 2 do not say
     entry: str | None = ""  # digests what the file said of the row; None for a sweep's trial
 
 

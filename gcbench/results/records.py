@@ -20,6 +20,7 @@ type Regime = Literal["offline", "online", "reference"]
 
 Count = Annotated[int, Field(ge=0, lt=2**63)]
 PositiveCount = Annotated[int, Field(gt=0, lt=2**63)]
+PathText = Annotated[str, Field(pattern=r"^[^\x00]*$")]
 
 
 class Stored(BaseModel):
@@ -130,8 +131,8 @@ class CodeStamp(Stored):
 class PluginStamp(Stored):
     """Paths are relative to the results folder, so that a project can be moved or copied."""
 
-    file: str
-    root: str  # of its own imports
+    file: PathText
+    root: PathText  # of its own imports
     digest: str
 
     def has_changed(self, folder: Path) -> bool:

@@ -44,6 +44,7 @@ def edit(path, field, value):
         ("protocol.name", "minari"),
         ("cost.cpu_seconds", math.nan),
         ("code.sources", ["a\0b"]),
+        ("plugin", {"file": "\0", "root": ".", "digest": "d"}),
         ("seed", 1),
         ("id", "another"),
     ],
