@@ -13,8 +13,9 @@ from typing import Any
 
 import torch
 
-from gcbench.api import Batch, Learner, Losses, Sampler
+from gcbench.api import Batch, Learner, Sampler
 from gcbench.engine.sources import Experience
+from gcbench.engine.step.eager import EagerUpdate, Update
 from gcbench.results.atomic import atomic_file
 from gcbench.results.checkpoints import Snapshot, StageFolder
 from gcbench.results.ids import digest
@@ -23,7 +24,6 @@ from gcbench.results.records import Cost
 SNAPSHOTS = 8  # points of a learning curve
 SAVE_SECONDS = 5  # at least this long between saves, and a hundred times as long as one takes
 
-type Update = Callable[[Batch], Losses]
 type Observer = Callable[[int, dict[str, float]], None]
 
 
@@ -34,10 +34,12 @@ def seed_torch(*parts: object) -> None:
 def train_round(learner: Learner, data: Sampler, update: Update, done: int) -> tuple[int, dict[str, float]]:
     """Draw one round and learn from it. Returns how many updates that was, and the last one's losses."""
     updates = min(learner.round_steps, learner.config.steps - done)
-    learner.set_progress(done / learner.config.steps)
-    batches = learner.draw(data, (updates, learner.config.batch_size))
-    for tensors in zip(*batches.values(), strict=True):
-        losses = update(dict(zip(batches, tensors, strict=True)))
+
+    def draw() -> Batch:
+        learner.set_progress(done / learner.config.steps)
+        return learner.draw(data, (updates, learner.config.batch_size))
+
+    losses = (update if isinstance(update, EagerUpdate) else EagerUpdate(update)).run_round(draw)
     values = {name: float(loss) for name, loss in losses.items()}
     if broken := [name for name, value in values.items() if not math.isfinite(value)]:
         raise FloatingPointError(

@@ -17,7 +17,7 @@ from torch.autograd.function import once_differentiable
 LANES = 256  # unions that the CPU kernel compares side by side: enough to vectorise, few enough for the cache
 
 type Values = NDArray[np.floating]
-type Masks = NDArray[np.bool_]  # [left and right, intervals, batch x unions]
+type Masks = NDArray[np.bool_]  # [left and right, batch, intervals, unions]
 
 
 def union_length(left: Tensor, right: Tensor) -> Tensor:
@@ -29,49 +29,61 @@ def union_length(left: Tensor, right: Tensor) -> Tensor:
     return torch.addcmul(right * right_exposed, left, left_exposed, value=-1).sum(dim=1)
 
 
+def covers(low: Any, high: Any, start: Any, end: Any, is_earlier: Any) -> tuple[Any, Any]:
+    """Whether [low, high] covers another interval's start, and its end. For tensors, and the compiled step."""
+    covers_start = ((low < start) | (is_earlier & (low <= start))) & (start <= high)
+    covers_end = ((end < high) | (is_earlier & (end <= high))) & (low <= end)
+    return covers_start & (low < high), covers_end & (low < high)
+
+
 def exposed_ends(left: Tensor, right: Tensor) -> tuple[Tensor, Tensor]:
     """The two masks in tensor operations, for any device."""
-    filled = right > left
-    low, high = torch.where(filled, left, torch.inf)[:, None], right[:, None]  # the covering interval, axis 2
     order = torch.arange(left.shape[1], device=left.device)
-    earlier = (order < order[:, None])[:, :, None]
-    start, end = left[:, :, None], right[:, :, None]
-    start_covered = (torch.where(earlier, low <= start, low < start) & (start <= high)).any(dim=2)
-    end_covered = (torch.where(earlier, end <= high, end < high) & (low <= end)).any(dim=2)
-    return (filled & ~start_covered).to(left.dtype), (filled & ~end_covered).to(left.dtype)
+    is_earlier = (order < order[:, None])[:, :, None]  # the covering interval is on axis 2
+    covered = covers(left[:, None], right[:, None], left[:, :, None], right[:, :, None], is_earlier)
+    start_exposed, end_exposed = (((left < right) & ~each.any(dim=2)).to(left.dtype) for each in covered)
+    return start_exposed, end_exposed
+
+
+# An operation of PyTorch's, so that a recording of an update sees it whole.
+_OPERATIONS = torch.library.Library("gcbench", "FRAGMENT")
+_OPERATIONS.define("union_length(Tensor left, Tensor right) -> (Tensor, Tensor)")
+
+
+def _lengths_and_masks(left: Tensor, right: Tensor) -> tuple[Tensor, Tensor]:
+    lengths, exposed = _measure(_values(left), _values(right))
+    return torch.from_numpy(lengths), torch.from_numpy(exposed)
+
+
+_OPERATIONS.impl("union_length", _lengths_and_masks, "CPU")
 
 
 class _UnionLengthCPU(torch.autograd.Function):
-    """Kernels both ways: in tensor operations, applying the masks costs more than finding them."""
-
     @staticmethod
     def forward(context: Any, left: Tensor, right: Tensor) -> Tensor:
-        lengths, context.exposed = _measure(_values(left), _values(right))
-        return torch.from_numpy(lengths)
+        lengths: Tensor
+        lengths, context.exposed = torch.ops.gcbench.union_length(left, right)
+        return lengths
 
     @staticmethod
     @once_differentiable
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor]:
-        shape = (len(gradient), context.exposed.shape[1], gradient.shape[1])
-        to_left, to_right = gradient.new_empty(shape), gradient.new_empty(shape)
-        values = _values(gradient)
-        _pass_back(-values, context.exposed[0], to_left.numpy())
-        _pass_back(values, context.exposed[1], to_right.numpy())
-        return to_left, to_right
+        left_exposed, right_exposed = context.exposed
+        return -gradient[:, None] * left_exposed, gradient[:, None] * right_exposed
 
 
 def _values(tensor: Tensor) -> Values:
     return tensor.detach().contiguous().numpy()
 
 
-# The kernels' computed indices are unsigned, since a check for negative ones would keep loops scalar.
+# The kernel's computed indices are unsigned, since a check for negative ones would keep loops scalar.
 @njit(cache=True)
 def _measure(left: Values, right: Values) -> tuple[Values, Masks]:
     batch, intervals, unions = left.shape
     rows = max(1, LANES // unions)
     lengths, exposed = (
         np.zeros(batch * unions, left.dtype),
-        np.empty((2, intervals, batch * unions), np.bool_),
+        np.empty((2, batch, intervals, unions), np.bool_),
     )
     low, high = np.zeros((2, intervals, rows * unions), left.dtype)
     starts, ends = np.zeros((2, rows * unions), left.dtype)
@@ -87,7 +99,11 @@ def _measure(left: Values, right: Values) -> tuple[Values, Masks]:
             for lane in range(count * unions):
                 place = np.uint64(first * unions + lane)
                 lengths[place] += high[i, lane] * ends[lane] - low[i, lane] * starts[lane]
-                exposed[0, i, place], exposed[1, i, place] = starts[lane] > 0, ends[lane] > 0
+            for row in range(count):
+                for union in range(unions):
+                    at = np.uint64(row * unions + union)
+                    exposed[0, first + row, i, union] = starts[at] > 0
+                    exposed[1, first + row, i, union] = ends[at] > 0
     return lengths.reshape(batch, unions), exposed
 
 
@@ -107,14 +123,3 @@ def _find_exposed(low: Values, high: Values, i: int, starts: Values, ends: Value
             s, e, lo, hi = low[i, lane], high[i, lane], low[later, lane], high[later, lane]
             starts[lane] *= np.float32(not ((lo < s) & (s <= hi)))
             ends[lane] *= np.float32(not ((lo <= e) & (e < hi)))
-
-
-@njit(cache=True)
-def _pass_back(gradient: Values, exposed: NDArray[np.bool_], to_ends: Values) -> None:
-    """Hand each union's gradient to its exposed ends on one side."""
-    batch, intervals, unions = to_ends.shape
-    for row in range(batch):
-        for i in range(intervals):
-            for union in range(unions):
-                counts = np.float32(exposed[i, np.uint64(row * unions + union)])
-                to_ends[row, i, union] = counts * gradient[row, union]

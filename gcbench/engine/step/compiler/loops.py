@@ -1,0 +1,194 @@
+"""The code of a fused loop: one axis runs along a vector's lanes, and reductions stay in registers."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import torch
+
+from gcbench.engine.step.compiler.assembly import NEAR, Function, Index, Vector, integers, splat
+from gcbench.engine.step.compiler.expressions import Expression, View, constant, maximum, minimum
+from gcbench.engine.step.compiler.machine import Core
+from gcbench.engine.step.compiler.schedule import Loop
+from gcbench.engine.step.compiler.statements import Assignment
+
+# For floats, and for integers.
+INSTRUCTIONS = {
+    "add": ("fadd contract", "add"),
+    "subtract": ("fsub contract", "sub"),
+    "multiply": ("fmul contract", "mul"),
+    "divide": ("fdiv", "sdiv"),
+    "equal": ("fcmp oeq", "icmp eq"),
+    "less": ("fcmp olt", "icmp slt"),
+    "at_most": ("fcmp ole", "icmp sle"),
+    "shift_right": ("", "ashr"),
+    **{name: ("", name) for name in ("and", "or", "xor")},
+}
+UNSIGNED = (torch.bool, torch.uint8)
+
+
+class Axis(NamedTuple):
+    size: int
+    source: int  # the loop's axis whose strides it has
+    is_reduced: bool
+
+
+def loop_function(loop: Loop, core: Core) -> Function:
+    writer = _LoopWriter(loop, core)
+    writer.write()
+    return writer.code
+
+
+class _LoopWriter:
+    def __init__(self, loop: Loop, core: Core) -> None:
+        self.loop, self.code = loop, Function()
+        self.stored = set(loop.writes)
+        positions = [
+            view for each in loop.assignments for view in each.views.values() if not view.buffer.size
+        ]
+        accessed = [*loop.reads, *loop.writes]
+        self.axes = _merged_axes(loop, accessed + positions)
+        self.along = min(reversed(self.axes), key=lambda axis: self._cost(axis, accessed, core.lanes))
+        self.lanes = min(core.lanes, 2 ** math.ceil(math.log2(self.along.size)))
+        self.indices: dict[Axis, Index] = {}
+        self.count = self.lanes  # of the lanes in use
+
+    def _cost(self, axis: Axis, accessed: list[View], lanes: int) -> float:
+        """Roughly the cycles for each element, with this axis along the lanes."""
+        strides = [_stride(view, axis) for view in accessed]
+        moving = sum(1 if stride <= 1 else 2 * stride if stride <= NEAR else 3 * lanes for stride in strides)
+        return math.ceil(axis.size / lanes) / axis.size * (moving + 2 * len(self.loop.assignments))
+
+    def write(self) -> None:
+        code, reductions = self.code, [each for each in self.loop.assignments if each.reduction]
+        for _ in self._nest([axis for axis in self.axes if not axis.is_reduced]):
+            totals = {each: code.variable(self._neutral(each)) for each in reductions}
+            for _ in self._nest([axis for axis in self.axes if axis.is_reduced]):
+                self._write_body(totals)
+            for each, place in totals.items():
+                total = code.get(place)
+                while self.along.is_reduced and total.lanes > 1:
+                    low, high = (code.shuffle(total, total, x) for x in _halves(total.lanes))
+                    total = self._combine(each, low, high)
+                self._store(each.target, total, 1 if self.along.is_reduced else self.count)
+
+    def _nest(self, axes: list[Axis]) -> Iterator[None]:
+        if not axes:
+            yield
+            return
+        axis, *inner = axes
+        for self.indices[axis], count in self.code.blocks(axis.size, self.lanes if axis == self.along else 1):
+            if axis == self.along:
+                self.count = count
+            yield from self._nest(inner)
+        del self.indices[axis]
+
+    def _write_body(self, totals: dict[Assignment, Vector]) -> None:
+        held: dict[View, Vector] = {}
+        for each in self.loop.assignments:
+            known = {leaf: self._leaf(leaf, view, held) for leaf, view in each.views.items()}
+            value = self._evaluate(each.value, known, self.lanes)
+            if each not in totals:
+                held[each.target] = value
+                continue
+            if self.along.is_reduced and self.count < self.lanes:
+                used = (lane if lane < self.count else self.lanes for lane in range(self.lanes))
+                value = self.code.shuffle(value, self._neutral(each), used)
+            self.code.set(totals[each], self._combine(each, self.code.get(totals[each]), value))
+        for target in dict.fromkeys(each.target for each in self.loop.assignments if each not in totals):
+            self._store(target, held[target], self.count)
+
+    def _leaf(self, leaf: Expression, view: View, held: dict[View, Vector]) -> Vector:
+        code, stride = self.code, _stride(view, self.along)
+        if leaf.operation == "position":
+            first = code.broadcast(
+                code.emit(f"trunc i64 {code.total(self._terms(view))} to i32"), leaf.dtype, self.lanes
+            )
+            return first._replace(
+                name=code.emit(f"add {first}, {integers(i * stride for i in range(self.lanes)).name}")
+            )
+        if view not in held:
+            held[view] = code.load(
+                code.address(view, self._terms(view)), view.dtype, self.lanes, self.count, stride
+            )
+        return held[view]
+
+    def _store(self, view: View, value: Vector, count: int) -> None:
+        if view in self.stored:
+            self.code.store(
+                self.code.address(view, self._terms(view)), value, count, _stride(view, self.along)
+            )
+
+    def _terms(self, view: View) -> list[tuple[Index, int]]:
+        return [(index, _stride(view, axis)) for axis, index in self.indices.items()]
+
+    def _neutral(self, assignment: Assignment) -> Vector:
+        dtype = assignment.target.dtype
+        least, most = (-math.inf, math.inf) if dtype.is_floating_point else _integer_range(dtype)
+        return splat({"max": least, "min": most}.get(str(assignment.reduction), 0), dtype, self.lanes)
+
+    def _combine(self, assignment: Assignment, total: Vector, value: Vector) -> Vector:
+        x, y = constant(0, total.dtype), constant(0, total.dtype)  # stand-ins for the two
+        if total.dtype == torch.bool:
+            combined = x & y if assignment.reduction == "min" else x | y
+        else:
+            combined = {"sum": x + y, "max": maximum(y, x), "min": minimum(y, x)}[str(assignment.reduction)]
+        return self._evaluate(combined, {x: total, y: value}, total.lanes)
+
+    def _evaluate(self, expression: Expression, known: dict[Expression, Vector], lanes: int) -> Vector:
+        if expression not in known:
+            operands = [self._evaluate(operand, known, lanes) for operand in expression.operands]
+            known[expression] = _instruction(self.code, expression, operands, lanes)
+        return known[expression]
+
+
+def _instruction(code: Function, expression: Expression, operands: list[Vector], lanes: int) -> Vector:
+    operation, dtype = expression.operation, expression.dtype
+    if operation == "constant":
+        return splat(expression.number, dtype, lanes)
+    if operation == "select":
+        return code.vector(f"select {', '.join(map(str, operands))}", dtype, lanes)
+    first = operands[0]
+    if operation == "reinterpret":
+        return code.convert("bitcast", first, dtype)
+    if operation == "convert":
+        converted = code.convert(_conversion(first.dtype, dtype), first, dtype)
+        return code.vector(f"freeze {converted}", dtype, lanes)  # a NaN has no integer
+    if operation not in INSTRUCTIONS:
+        return code.intrinsic(operation, dtype, lanes, first)
+    instruction = INSTRUCTIONS[operation][not first.dtype.is_floating_point]
+    if first.dtype in UNSIGNED:
+        instruction = instruction.replace("icmp s", "icmp u")
+    return code.vector(f"{instruction} {first}, {operands[1].name}", dtype, lanes)
+
+
+def _conversion(source: torch.dtype, target: torch.dtype) -> str:
+    if source.is_floating_point:
+        return "fptrunc" if target.is_floating_point else "fptoui" if target in UNSIGNED else "fptosi"
+    if target.is_floating_point:
+        return "uitofp" if source in UNSIGNED else "sitofp"
+    return "zext" if source in UNSIGNED else "sext" if source.itemsize < target.itemsize else "trunc"
+
+
+def _merged_axes(loop: Loop, views: list[View]) -> list[Axis]:
+    """Neighbours become one axis where every view runs straight on from one into the other."""
+    axes: list[Axis] = []
+    for source, size in enumerate(loop.shape):
+        axis = Axis(size, source, source in (loop.reduced or ()))
+        runs_on = source and all(view.strides[source - 1] == size * view.strides[source] for view in views)
+        if runs_on and axes[-1].is_reduced == axis.is_reduced:
+            axis = axis._replace(size=axes.pop().size * size)
+        axes.append(axis)
+    return axes or [Axis(1, -1, False)]
+
+
+def _stride(view: View, axis: Axis) -> int:
+    return view.strides[axis.source] if view.strides else 0
+
+
+def _halves(lanes: int) -> tuple[range, range]:
+    return range(lanes // 2), range(lanes // 2, lanes)
+
+
+def _integer_range(dtype: torch.dtype) -> tuple[int, int]:
+    return (0, 1) if dtype == torch.bool else (torch.iinfo(dtype).min, torch.iinfo(dtype).max)

@@ -1,0 +1,184 @@
+"""Running PyTorch code once, and listing what it does."""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch import Tag, Tensor
+from torch._decomp import decomposition_table
+from torch._ops import OpOverload
+from torch.overrides import TorchFunctionMode
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_leaves, tree_map_only
+
+from gcbench.engine.step.compiler.expressions import load
+from gcbench.engine.step.compiler.listing import Listing
+from gcbench.engine.step.compiler.rules import RULES, NoRuleError
+from gcbench.engine.step.compiler.statements import Call, views_in
+
+DTYPES = {torch.float32, torch.int64, torch.int32, torch.uint8, torch.bool}  # any other is left to PyTorch
+READING_BACK = {"numpy", "tolist", "__array__", "__dlpack__", "__repr__", "__format__"}
+SENSITIVE = {"_euclidean_dist"}  # its product is a small difference of large terms
+
+
+class UnrepeatableError(Exception):
+    """Repeating the listed operations would not be the same as running the code again."""
+
+
+def record[Result](work: Callable[[], Result], listing: Listing) -> Result:
+    with _NoReadingBack(), _Recorder(listing):
+        return work()
+
+
+class _NoReadingBack(TorchFunctionMode):
+    """These ways out of a tensor pass the dispatcher by."""
+
+    def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if function.__name__ in READING_BACK:
+            raise UnrepeatableError(f"it reads a tensor's values, with {function.__name__}")
+        return function(*args, **(kwargs or {}))
+
+
+class _Recorder(TorchDispatchMode):
+    """Takes each operation by its rule, or else in parts, or else as a call to PyTorch."""
+
+    def __init__(self, listing: Listing) -> None:
+        super().__init__()
+        self.listing = listing
+        self.decomposing: list[OpOverload] = []
+
+    @classmethod
+    def _should_skip_dynamo(cls) -> bool:
+        return False  # or else PyTorch spends a second importing it
+
+    def __torch_dispatch__(
+        self, operation: OpOverload, types: Any, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        kwargs = kwargs or {}
+        if operation.namespace == "profiler":
+            return operation(*args, **kwargs)
+        if operation is torch.ops.aten.lift_fresh.default:
+            if torch._C._current_graph_task_id() >= 0:  # `_NoReadingBack` cannot see into a backward pass
+                raise UnrepeatableError("its backward pass makes a tensor from values outside PyTorch")
+            operation = torch.ops.aten.lift_fresh_copy.default
+        _require_repeatable(operation, args)
+        tensors = _tensors_in((args, kwargs))
+        for tensor in tensors:
+            self.listing.view(tensor)
+        if operation.namespace == "prims":
+            with self:
+                return operation.impl_aten(*args, **kwargs)  # type: ignore[attr-defined]
+        name = operation.overloadpacket.__name__.removesuffix("_")
+        is_plain = all(each.dtype in DTYPES for each in tensors) and "out" not in kwargs
+        is_shaping = operation.is_view or Tag.inplace_view in operation.tags or name == "_unsafe_view"
+        if is_plain and name not in RULES and not is_shaping:
+            result = self._in_parts(operation, name, args, kwargs)
+            if result is not NotImplemented:
+                return result
+
+        result = operation(*args, **kwargs)
+        known = {self.listing.view(tensor).buffer for tensor in tensors}
+        views = tree_map_only(Tensor, lambda tensor: self.listing.view(tensor, is_new=True), result)
+        if is_shaping and all(self.listing.view(each).buffer in known for each in _tensors_in(result)):
+            return result
+        is_plain &= all(each.dtype in DTYPES for each in _tensors_in(result))
+        is_plain &= name == "cat" or all(each.numel() for each in tensors)
+        if not (is_plain and self._by_rule(name, views, args, kwargs)):
+            self._as_call(operation, views, args, kwargs)
+        return result
+
+    def _by_rule(self, name: str, views: Any, args: Any, kwargs: Any) -> bool:
+        try:
+            RULES.get(name, _no_rule)(self.listing, views, *args, **kwargs)
+        except NoRuleError:
+            return False
+        return True
+
+    def _in_parts(self, operation: OpOverload, name: str, args: Any, kwargs: Any) -> Any:
+        if Tag.nondeterministic_seeded in operation.tags or operation in self.decomposing:
+            return NotImplemented
+        in_bfloat16 = self.listing.in_bfloat16
+        self.listing.in_bfloat16 &= name not in SENSITIVE
+        self.decomposing.append(operation)
+        try:
+            with self:
+                result = _decompose(operation, name, args, kwargs)
+        finally:
+            self.decomposing.pop()
+            self.listing.in_bfloat16 = in_bfloat16
+        if result is NotImplemented or operation._schema.is_mutable:
+            return result
+        return self._laid_out_as(operation(*args, **kwargs), result, _tensors_in((args, kwargs)))
+
+    def _laid_out_as(self, expected: Any, result: Any, arguments: list[Tensor]) -> Any:
+        """A decomposition may give other strides than the operation does, or an argument for a copy."""
+        if isinstance(expected, tuple | list):
+            pairs = zip(expected, result, strict=True)
+            return type(expected)(self._laid_out_as(*pair, arguments) for pair in pairs)
+        if not isinstance(expected, Tensor) or not expected.numel():
+            return expected
+        source, target = self.listing.view(result), self.listing.view(expected, is_new=True)
+        if source[1:] == target[1:] and all(self.listing.view(x).buffer != source.buffer for x in arguments):
+            return result
+        if source.dtype in DTYPES and target.dtype in DTYPES:
+            self.listing.assign(target, load(source))
+        else:
+            self.listing.add(Call(torch.ops.aten.alias.default, ((source,), {}), target))
+        return expected
+
+    def _as_call(self, operation: OpOverload, results: Any, args: Any, kwargs: Any) -> None:
+        args, kwargs = tree_map_only(Tensor, self.listing.view, (args, kwargs))
+        schema = operation._schema.arguments
+        given = dict(zip((argument.name for argument in schema), args, strict=False)) | kwargs
+        written = [given.get(each.name) for each in schema if each.alias_info and each.alias_info.is_write]
+        if "batch_norm" in operation.name():  # its schema does not say that it moves its statistics
+            written += [given.get("running_mean"), given.get("running_var")]
+
+        is_random = Tag.nondeterministic_seeded in operation.tags
+        self.listing.add(Call(operation, (args, kwargs), results, views_in(written), is_random))
+
+
+def _decompose(operation: OpOverload, name: str, args: Any, kwargs: Any) -> Any:
+    is_in_place = operation.overloadpacket.__name__.endswith("_")
+    if name.startswith("_foreach_"):
+        method = getattr(Tensor, operation.overloadpacket.__name__.removeprefix("_foreach_"), None)
+        if not is_in_place or method is None:
+            return NotImplemented
+        for index in range(len(args[0])):
+            method(*(each[index] if isinstance(each, list) else each for each in args), **kwargs)
+        return None
+    if name in ("slice_backward", "select_backward", "diagonal_backward"):  # PyTorch's parts for these index
+        gradient, shape, *place = args
+        whole = gradient.new_zeros(shape)
+        getattr(torch.ops.aten, name.removesuffix("_backward"))(whole, *place).copy_(gradient)
+        return whole
+    if is_in_place:
+        pure = getattr(getattr(torch.ops.aten, name, None), operation._overloadname, None)
+        return args[0].copy_(pure(*args, **kwargs)) if pure in decomposition_table else NotImplemented
+    if operation in decomposition_table and not operation._schema.is_mutable and not _stays_whole(name):
+        return decomposition_table[operation](*args, **kwargs)
+    return operation.decompose(*args, **kwargs)
+
+
+def _stays_whole(name: str) -> bool:
+    """PyTorch's kernels for these beat their parts, which index."""
+    return any(
+        word in name for word in ("conv", "pool", "index", "embedding", "upsample", "batch_norm", "pad")
+    )
+
+
+def _require_repeatable(operation: OpOverload, args: Any) -> None:
+    name = operation.overloadpacket.__name__
+    if Tag.data_dependent_output in operation.tags:
+        raise UnrepeatableError("it reads a tensor's value, as with `item`, `float` or `if`")
+    by_numbers = name == "index" and all(each is None or each.dtype == torch.int64 for each in args[1])
+    if (Tag.dynamic_output_shape in operation.tags and not by_numbers) or name in ("resize_", "set_"):
+        raise UnrepeatableError(f"the shape that `{name}` gives may change")
+
+
+def _no_rule(*_: Any, **__: Any) -> None:
+    raise NoRuleError
+
+
+def _tensors_in(tree: object) -> list[Tensor]:
+    return [each for each in tree_leaves(tree) if isinstance(each, Tensor)]

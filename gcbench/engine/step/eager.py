@@ -1,0 +1,24 @@
+"""Updates as PyTorch runs them, one operation at a time."""
+
+from collections.abc import Callable
+
+from gcbench.api import Batch, Losses
+
+type Update = Callable[[Batch], Losses]
+
+
+class EagerUpdate:
+    precision = "float32"  # of the factors of matrix products
+
+    def __init__(self, update: Update) -> None:
+        self.update = update
+
+    def __call__(self, batch: Batch) -> Losses:
+        return self.update(batch)
+
+    def run_round(self, draw: Callable[[], Batch]) -> Losses:
+        """An update for each of the batches that `draw` gives. Returns the last one's losses."""
+        batches = draw()
+        for tensors in zip(*batches.values(), strict=True):
+            losses = self.update(dict(zip(batches, tensors, strict=True)))
+        return losses
