@@ -30,7 +30,7 @@ def union_length(left: Tensor, right: Tensor) -> Tensor:
 
 
 def covers(low: Any, high: Any, start: Any, end: Any, is_earlier: Any) -> tuple[Any, Any]:
-    """Whether [low, high] covers another interval's start, and its end. For tensors, and the compiled step."""
+    """Whether [low, high] covers another interval's start, and its end. The compiled step shares it."""
     covers_start = ((low < start) | (is_earlier & (low <= start))) & (start <= high)
     covers_end = ((end < high) | (is_earlier & (end <= high))) & (low <= end)
     return covers_start & (low < high), covers_end & (low < high)
@@ -61,8 +61,8 @@ _OPERATIONS.impl("union_length", _lengths_and_masks, "CPU")
 class _UnionLengthCPU(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, left: Tensor, right: Tensor) -> Tensor:
-        lengths: Tensor
-        lengths, context.exposed = torch.ops.gcbench.union_length(left, right)
+        both: tuple[Tensor, Tensor] = torch.ops.gcbench.union_length(left, right)
+        lengths, context.exposed = both
         return lengths
 
     @staticmethod

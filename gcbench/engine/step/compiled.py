@@ -32,7 +32,7 @@ class CompiledUpdate(EagerUpdate):
             return super().run_round(draw)
         before = PythonState.of(self.learner) if self.learner.round_steps < LONG_ROUND else None
         batches, state = draw(), PythonState.of(self.learner)
-        if before and (changed := state.changed_since(before)):
+        if before and (changed := before.changed_since(state)):
             self._give_up(f"each of its short rounds changes `{changed}`, which is not a buffer")
         elif any(tensor.requires_grad for tensor in batches.values()):
             self._give_up("its batches carry gradients")

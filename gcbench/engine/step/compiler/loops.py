@@ -77,7 +77,8 @@ class _LoopWriter:
             yield
             return
         axis, *inner = axes
-        for self.indices[axis], count in self.code.blocks(axis.size, self.lanes if axis == self.along else 1):
+        for index, count in self.code.blocks(axis.size, self.lanes if axis == self.along else 1):
+            self.indices[axis] = index
             if axis == self.along:
                 self.count = count
             yield from self._nest(inner)

@@ -5,12 +5,12 @@ from typing import Any
 
 import torch
 from torch import Tag, Tensor
-from torch._decomp import decomposition_table
 from torch._ops import OpOverload
 from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves, tree_map_only
 
+from gcbench.engine.step.compiler.decompositions import decompose
 from gcbench.engine.step.compiler.expressions import load
 from gcbench.engine.step.compiler.listing import Listing
 from gcbench.engine.step.compiler.rules import RULES, NoRuleError
@@ -43,7 +43,7 @@ class _Recorder(TorchDispatchMode):
     """Takes each operation by its rule, or else in parts, or else as a call to PyTorch."""
 
     def __init__(self, listing: Listing) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self.listing = listing
         self.decomposing: list[OpOverload] = []
 
@@ -102,7 +102,7 @@ class _Recorder(TorchDispatchMode):
         self.decomposing.append(operation)
         try:
             with self:
-                result = _decompose(operation, name, args, kwargs)
+                result = decompose(operation, args, kwargs)
         finally:
             self.decomposing.pop()
             self.listing.in_bfloat16 = in_bfloat16
@@ -136,35 +136,6 @@ class _Recorder(TorchDispatchMode):
 
         is_random = Tag.nondeterministic_seeded in operation.tags
         self.listing.add(Call(operation, (args, kwargs), results, views_in(written), is_random))
-
-
-def _decompose(operation: OpOverload, name: str, args: Any, kwargs: Any) -> Any:
-    is_in_place = operation.overloadpacket.__name__.endswith("_")
-    if name.startswith("_foreach_"):
-        method = getattr(Tensor, operation.overloadpacket.__name__.removeprefix("_foreach_"), None)
-        if not is_in_place or method is None:
-            return NotImplemented
-        for index in range(len(args[0])):
-            method(*(each[index] if isinstance(each, list) else each for each in args), **kwargs)
-        return None
-    if name in ("slice_backward", "select_backward", "diagonal_backward"):  # PyTorch's parts for these index
-        gradient, shape, *place = args
-        whole = gradient.new_zeros(shape)
-        getattr(torch.ops.aten, name.removesuffix("_backward"))(whole, *place).copy_(gradient)
-        return whole
-    if is_in_place:
-        pure = getattr(getattr(torch.ops.aten, name, None), operation._overloadname, None)
-        return args[0].copy_(pure(*args, **kwargs)) if pure in decomposition_table else NotImplemented
-    if operation in decomposition_table and not operation._schema.is_mutable and not _stays_whole(name):
-        return decomposition_table[operation](*args, **kwargs)
-    return operation.decompose(*args, **kwargs)
-
-
-def _stays_whole(name: str) -> bool:
-    """PyTorch's kernels for these beat their parts, which index."""
-    return any(
-        word in name for word in ("conv", "pool", "index", "embedding", "upsample", "batch_norm", "pad")
-    )
 
 
 def _require_repeatable(operation: OpOverload, args: Any) -> None:

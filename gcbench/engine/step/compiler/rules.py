@@ -217,7 +217,7 @@ def _adam(
     listing: Listing, _: None, *lists: Any, lr: Any, beta1: float, beta2: float, eps: float, **options: Any
 ) -> None:
     _require(not any(options.values()))
-    weights, gradients, means, squares, _, steps = (list(map(listing.view, each)) for each in lists)
+    weights, gradients, means, squares, _largest, steps = (list(map(listing.view, each)) for each in lists)
     rate, guard = _operand(listing, lr, torch.float32), listing.number(eps)
     mean_rate, square_rate = listing.number(1 - beta1), listing.number(1 - beta2)
     log_betas = [listing.number(math.log(beta) if beta else -math.inf) for beta in (beta1, beta2)]
@@ -237,9 +237,10 @@ def _union_length(listing: Listing, out: tuple[View, View], left: Tensor, right:
     batch, intervals, unions = left.shape
     pairs = (batch, intervals, intervals, unions)  # an interval, and one that may cover its ends
     lefts, rights = listing.view(left), listing.view(right)
-    own, other = ([load(ends.unsqueeze(axis)) for ends in (lefts, rights)] for axis in (2, 1))
+    low, high, start, end = (load(ends.unsqueeze(axis)) for axis in (1, 2) for ends in (lefts, rights))
+    is_earlier = position(pairs, 2) < position(pairs, 1)
     covered = [View.scratch((batch, intervals, unions), torch.bool) for _ in range(2)]
-    for view, is_covered in zip(covered, covers(*other, *own, position(pairs, 2) < position(pairs, 1))):
+    for view, is_covered in zip(covered, covers(low, high, start, end, is_earlier), strict=True):
         listing.assign(view.unsqueeze(2), is_covered, pairs, "max")
     start, end = load(lefts), load(rights)
     counts = [

@@ -25,7 +25,7 @@ class Loop:
     @property
     def reads(self) -> list[View]:
         """Only those from memory."""
-        made, found = set(), {}
+        made, found = set(), dict[View, None]()
         for each in self.assignments:
             found |= {view: None for view in each.reads if view not in made}
             made.add(each.target)
@@ -70,7 +70,7 @@ def _fuse(statements: list[Statement]) -> list[Kernel]:
     for number, statement in enumerate(statements):
         own = [(view, False) for view in statement.reads] + [(view, True) for view in statement.writes]
         earliest: tuple[int, ...] = ()
-        neighbours = {}
+        neighbours: dict[Kernel, None] = {}
         for view, writes in own:
             for other, other_writes, kernel in accesses[view.buffer]:
                 is_elementwise = view == other and isinstance(kernel, Loop) and all(view.strides)
