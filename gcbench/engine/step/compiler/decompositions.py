@@ -1,4 +1,4 @@
-"""Operations as simpler ones: PyTorch's own decompositions, and a few where those would be slow or endless."""
+"""Operations as simpler ones: PyTorch's decompositions, and a few where those would be slow or endless."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
