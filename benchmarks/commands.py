@@ -12,7 +12,7 @@ from benchmarks.processes import run_gcbench, run_python
 from benchmarks.table import Row, Table, duration, growth, ratio, verdict
 from benchmarks.timing import Usage
 from gcbench.suite.file import load_suite
-from gcbench.tasks.sources import fetch
+from gcbench.tasks.registry import fetch
 
 HELP_SECONDS = 0.3
 CACHED_SECONDS = 3  # for a cached run, and for a report of REPORT_RECORDS

@@ -16,8 +16,8 @@ from benchmarks.table import Table, growth, speed_up
 from benchmarks.timing import Usage, measure, measure_once
 from gcbench.data.datasets import open_dataset
 from gcbench.results.cache import cache_folder
+from gcbench.tasks.maze2d.datasets import generate
 from gcbench.tasks.maze2d.expert import Recipe, collect
-from gcbench.tasks.sources import generate
 
 TARGETS = {"load, first time": 4, "load, later": 100}
 EPISODE_FIELDS = ("observations", "actions", "rewards", "terminations", "truncations")

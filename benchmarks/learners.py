@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.timing import Work
+from benchmarks.toy import toy_data, toy_learner
 from gcbench.api import Learner
 from gcbench.suite.file import MethodEntry
 from gcbench.suite.methods import LEARNER, flatten, resolve_method
-from gcbench.suite.toy import toy_data, toy_learner
 
 BATCHES = 8
 

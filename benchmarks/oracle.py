@@ -35,12 +35,12 @@ def tables(effort: Effort) -> Iterator[Table]:
 
 
 def _solution(maze: Maze, resolution: Resolution) -> Solution:
-    return solution_for(maze, maze.goal_cell, PLACEMENTS["single-goal"], resolution)
+    return solution_for(maze, maze.goal_square, PLACEMENTS["single-goal"], resolution)
 
 
 def _size(solution: Solution) -> dict[str, str]:
     states = len(solution.grid.positions) * solution.grid.velocities**2
-    return {"Free cells": str(len(solution.maze.free_cells)), "Grid states": f"{states:,}"}
+    return {"Free squares": str(len(solution.maze.free_squares)), "Grid states": f"{states:,}"}
 
 
 def _iterate_plainly(solution: Solution) -> None:

@@ -11,9 +11,9 @@ from benchmarks.mazes import MEDIUM
 from benchmarks.stable_baselines import PLAIN_TD3, make_td3
 from benchmarks.table import Row, Table, duration, growth, speed_up
 from benchmarks.timing import Usage, measure_once, typical_seconds
+from benchmarks.toy import toy_data
 from gcbench.api import Sampler
 from gcbench.data.walks import Recording, Walks
-from gcbench.suite.toy import toy_data
 from gcbench.tasks.maze2d.episodes import VELOCITY_COLUMNS
 from gcbench.tasks.maze2d.expert import Recipe, collect
 

@@ -37,7 +37,7 @@ def _rows(maze: Maze, effort: Effort) -> Iterator[Row]:
     for balls in small_and_large(100):
         states, _ = PLACEMENTS["multi-goal"].draw(maze, balls, seed=0)
         seconds = typical_seconds(partial(_roll, maze, states, _random_actions(balls)), effort.seconds)
-        labels = {"Free cells": str(len(maze.free_cells)), "Balls": f"{balls:,}"}
+        labels = {"Free squares": str(len(maze.free_squares)), "Balls": f"{balls:,}"}
         yield labels | speed_up(seconds / (STEPS * balls), baseline, TARGET)
 
 

@@ -13,8 +13,8 @@ from benchmarks.mazes import MEDIUM
 from benchmarks.stable_baselines import PLAIN_TD3, make_td3
 from benchmarks.table import Row, Table, duration, growth, speed_up
 from benchmarks.timing import Work, measure, typical_seconds
+from benchmarks.toy import toy_data
 from gcbench.suite.catalog import ALGORITHMS, OWN_ACTOR
-from gcbench.suite.toy import toy_data
 from gcbench.tasks.maze2d.expert import Recipe, collect
 
 PRODUCT_SIDES = (128, 256, 512)

@@ -14,7 +14,7 @@ from benchmarks.table import Table, duration, memory, speed_up
 from benchmarks.timing import typical_seconds
 from gcbench.results.folder import ResultsFolder
 from gcbench.results.records import Outcomes
-from gcbench.tasks.sources import fetch
+from gcbench.tasks.registry import fetch
 
 TARGET = 1.8
 SEEDS = 4

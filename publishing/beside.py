@@ -4,7 +4,9 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from gcbench.report import published
+from gcbench.tasks.fetch import papers as fetch
+from gcbench.tasks.maze2d import papers as mazes
+from gcbench.tasks.mountain_car import papers as car
 from publishing.boards import Column, grid, online_among_offline, score_columns
 
 PAPER = "Paper: "  # begins the name of a row that gcbench did not measure
@@ -26,7 +28,7 @@ def _nth(figures: Mapping[str, Sequence[float | None]], index: int, style: str) 
 
 
 def _maze_mean(title: str, protocol: str) -> Pairing:
-    means = {name: [fmean(scores)] for name, scores in published.SCORES[protocol].items()}
+    means = {name: [fmean(scores)] for name, scores in mazes.SCORES[protocol].items()}
     return Pairing(title, MAZE_SUITES, protocol, "Mean", _nth(means, 0, ".1f"))
 
 
@@ -34,17 +36,17 @@ MAZE_MEANS = [_maze_mean("Single goal, mean", "d4rl"), _maze_mean("Multi-goal, m
 GROUNDS = {
     "maze2d-means": MAZE_MEANS,
     "maze2d": [
-        Pairing(maze, MAZE_SUITES, "d4rl", maze, _nth(published.SCORES["d4rl"], i, ".1f"))
-        for i, maze in enumerate(published.MAZES)
+        Pairing(maze, MAZE_SUITES, "d4rl", maze, _nth(mazes.SCORES["d4rl"], i, ".1f"))
+        for i, maze in enumerate(mazes.MAZES)
     ]
     + MAZE_MEANS,
     "car": [
-        Pairing(protocol, ["mountain_car"], protocol, "car", _nth(published.CAR_SCORES, i, ".1f"))
-        for i, protocol in enumerate(published.CAR_PROTOCOLS)
+        Pairing(protocol, ["mountain_car"], protocol, "car", _nth(car.CAR_SCORES, i, ".1f"))
+        for i, protocol in enumerate(car.CAR_PROTOCOLS)
     ],
     "fetch": [
-        Pairing(task, ["online_fetch"], "success", task, _nth(published.FETCH_SUCCESS, i, "d"))
-        for i, task in enumerate(published.FETCH_TASKS)
+        Pairing(task, ["online_fetch"], "success", task, _nth(fetch.FETCH_SUCCESS, i, "d"))
+        for i, task in enumerate(fetch.FETCH_TASKS)
     ],
     "fpg": [
         Pairing(
@@ -52,9 +54,9 @@ GROUNDS = {
             ["fpg_fetch" if task == "reach" else "fpg_pointmaze"],
             "success",
             task,
-            _nth(published.FPG_SUCCESS, i, "d"),
+            _nth(mazes.FPG_SUCCESS, i, "d"),
         )
-        for i, task in enumerate(published.FPG_STEPS)
+        for i, task in enumerate(mazes.FPG_STEPS)
     ],
 }
 

@@ -1,5 +1,6 @@
 """f-PG inside a model fitted to the dataset: gcbench's adaptation, which the paper does not have."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import torch
@@ -41,11 +42,12 @@ class OfflineFPG(FPG):
     needs = ("world",)
 
     def __init__(self, task: Task, config: OfflineFPGConfig, world: World) -> None:
-        if config.hold and config.hold > world.config.span:
-            raise ValueError(
-                f"hold is {config.hold} steps, and the model predicts {world.config.span}: raise world.span"
-            )
         super().__init__(task, config, ModelSimulator(world, config))
+
+    @classmethod
+    def check(cls, config: Any, needs: Mapping[str, Any]) -> None:
+        if config.hold and config.hold > (span := needs["world"].span):
+            raise ValueError(f"hold is {config.hold} steps, and the model predicts {span}: raise world.span")
 
     @classmethod
     def notes(cls, config: Any) -> list[str]:

@@ -1,14 +1,12 @@
 """TD3 with hindsight relabelling, online: it learns from a growing replay of its own noisy episodes."""
 
+import math
 from typing import Any
 
-import torch
 from pydantic import NonNegativeFloat, PositiveInt, model_validator
-from torch import Tensor
 
 from gcbench.algos.td3_her import TD3HER, TD3Config
-from gcbench.api import Batch, Sampler, Shape, Share, Simulator, Task
-from gcbench.data.replay import Replay, play
+from gcbench.api import Exploration, Share, Simulator, Task
 
 
 class OnlineTD3Config(TD3Config):
@@ -35,9 +33,17 @@ class OnlineTD3HER(TD3HER):
 
     def __init__(self, task: Task, config: OnlineTD3Config, simulator: Simulator) -> None:
         super().__init__(task, config)
-        self.simulator = simulator
-        self.replay = Replay(
-            config.capacity, config.decisions * config.span, task.state_size, task.action_size
+        self.register_load_state_dict_pre_hook(_drop_replay)  # type: ignore[no-untyped-call]
+
+    @classmethod
+    def exploration(cls, config: Any) -> Exploration:
+        return Exploration(
+            episodes=config.episodes * math.ceil(config.steps / config.updates),
+            horizon=config.decisions * config.span,
+            noise=config.exploration_noise,
+            at_once=config.episodes,
+            capacity=config.capacity,
+            hold=config.span,
         )
 
     @classmethod
@@ -48,14 +54,8 @@ class OnlineTD3HER(TD3HER):
     def round_steps(self) -> int:
         return self.config.updates
 
-    def explore(self, state: Tensor, goal: Tensor) -> Tensor:
-        action = self.act(state, goal)
-        return self.task.nearest_action(action + self.config.exploration_noise * torch.randn_like(action))
 
-    @torch.no_grad()
-    def draw(self, data: Sampler, shape: Shape) -> Batch:
-        config, start = self.config, self.simulator.reset(self.config.episodes, 1, data)
-        self.replay.add(*play(self.explore, self.simulator.step, *start, config.decisions, config.span))
-        return super().draw(
-            Sampler.of_episodes(*self.replay.filled, self.task.goal_size, self.task.stride), shape
-        )
+def _drop_replay(_: OnlineTD3HER, weights: dict[str, Any], *__: Any) -> None:
+    """Checkpoints of formats 1 and 2 hold the replay too."""
+    for name in [name for name in weights if name.startswith("replay.")]:
+        del weights[name]

@@ -3,7 +3,7 @@
 from gcbench.api.learner import Batch, Learner, Losses, metrics, next_buffers
 from gcbench.api.part import Part
 from gcbench.api.policy import Policy
-from gcbench.api.settings import Config, Discount, Settings, Share
+from gcbench.api.settings import Config, Discount, Exploration, Settings, Share
 from gcbench.api.task import Simulator, Task
 from gcbench.data.geometry import Geometry
 from gcbench.data.sampling import Sampler, Shape
@@ -12,6 +12,7 @@ __all__ = [
     "Batch",
     "Config",
     "Discount",
+    "Exploration",
     "Geometry",
     "Learner",
     "Losses",

@@ -1,12 +1,15 @@
 """What learners and policies have in common."""
 
 from abc import ABC
-from typing import Any, ClassVar
+from collections.abc import Mapping
+from typing import Any, ClassVar, Literal
 
 from torch import nn
 
-from gcbench.api.settings import Settings
+from gcbench.api.settings import Exploration, Settings
 from gcbench.api.task import Task
+
+type Trait = Literal["continuous actions", "discrete actions", "a point mass"]
 
 
 class Part(nn.Module, ABC):
@@ -15,6 +18,7 @@ class Part(nn.Module, ABC):
     config: Settings
     # Handed to the constructor by name: a trained "critic" or "world", or the true "simulator".
     needs: ClassVar[tuple[str, ...]] = ()
+    requires: ClassVar[tuple[Trait, ...]] = ()  # of a task
 
     def __init__(self, task: Task, config: Any) -> None:
         super().__init__()
@@ -29,3 +33,15 @@ class Part(nn.Module, ABC):
     def needs_geometry(cls, config: Any) -> bool:
         """Whether it takes goals for points, and so cannot work where they are whole poses or pictures."""
         return False
+
+    @classmethod
+    def check(cls, config: Any, needs: Mapping[str, Any]) -> None:
+        """Raise a `ValueError` if these settings cannot work, so that nothing is trained in vain.
+
+        `needs` has the settings of each part that it needs, and a simulator's `at_once`.
+        """
+
+    @classmethod
+    def exploration(cls, config: Any) -> Exploration | None:
+        """For a learner that needs a simulator: how the engine is to fill a replay for it to draw from."""
+        return None

@@ -19,3 +19,18 @@ class Config(Settings):
     lr: PositiveFloat = 2e-3
     batch_size: int = Field(default=256, ge=2)
     anneal: bool = True  # lower the learning rate to zero along a cosine
+
+
+class Exploration(Settings):
+    """How a replay grows while its learner trains. The episodes are spread evenly over the updates."""
+
+    episodes: int
+    horizon: int
+    noise: float  # the deviation of the noise on each action
+    at_once: int = 10  # episodes played side by side, so that one call of the policy serves them all
+    capacity: int | None = None  # episodes; by default all are kept
+    hold: int = 1  # steps for which an action is held
+    random_episodes: int = 0  # the first ones, under random actions
+    random_share: float = 0  # of later actions
+    augment: bool = False
+    still_share: float = 1

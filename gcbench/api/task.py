@@ -1,7 +1,8 @@
 """What a method may know of a task."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 import torch
 from torch import Tensor
@@ -30,6 +31,10 @@ class Task:
         sizes = data.achieved.shape[1], data.actions.shape[1]
         kinds = {"discrete_actions": discrete_actions, "has_geometry": data.has_geometry}
         return cls(mean, torch.where(std > 1e-6, std, 1), *sizes, data.stride, **kinds)
+
+    @classmethod
+    def with_scales(cls, state_mean: Sequence[float], state_std: Sequence[float], **fields: Any) -> Task:
+        return cls(torch.tensor(state_mean).float(), torch.tensor(state_std).float(), **fields)
 
     def move_to(self, device: str) -> None:
         """In place, since every network of a learner holds this one object."""

@@ -43,31 +43,24 @@ def _name_line(folder: Path) -> str:
 
 def validate(suite: SuiteName) -> None:
     """Check a suite, and try each of its plug-ins for a few steps. Fetches no data."""
+    from gcbench.execute.trial import try_suite
     from gcbench.report.setting import varying_fields
     from gcbench.report.table import printable
-    from gcbench.suite.contract import check_contract
     from gcbench.suite.file import load_suite
-    from gcbench.suite.plan import Choices, check_suite
 
     loaded = load_suite(suite)
-    pairings = check_suite(loaded, Choices())
-    for name, pairing in {pairing.method.name: pairing for pairing in pairings}.items():
-        if any(code.root for code in pairing.method.parts.values()):
-            check_contract(pairing.method, pairing.configs)
-            print(printable(f"{name}: keeps the learner contract"))
+    pairings = try_suite(loaded, lambda line: print(printable(line)))
     print(printable(f"{loaded.name}: valid"))
     for pairing in {pairing.task.name: pairing for pairing in pairings}.values():
         print(printable(f"  task {pairing.task.name}: {pairing.task.describe(pairing.episodes)}"))
     for name, method in {pairing.method.name: pairing.method for pairing in pairings}.items():
         given = [pairing.params(given_only=True) for pairing in pairings if pairing.method.name == name]
+        policies = dict.fromkeys(each.method.policy for each in pairings if each.method.name == name)
         varying = varying_fields(given)
         shared = {key: value for key, value in given[0].items() if key not in varying}
         by_task = f"; by task: {', '.join(varying)}" if varying else ""
-        print(
-            printable(
-                f"  method {name}: {method.algo}, policy {method.policy}, {shared or 'defaults'}{by_task}"
-            )
-        )
+        kind = f"{method.algo}, policy {' or '.join(policies)}"
+        print(printable(f"  method {name}: {kind}, {shared or 'defaults'}{by_task}"))
     print(f"  seeds {loaded.header.seeds}, data {loaded.header.data}")
 
 
@@ -90,30 +83,20 @@ def _suites() -> Iterator[tuple[str, ...]]:
 
 
 def _tasks() -> Iterator[tuple[str, ...]]:
-    from gcbench.suite.environments import ENVIRONMENTS
-    from gcbench.tasks.maze2d.protocols import PLACEMENTS
-    from gcbench.tasks.maze2d.published import PUBLISHED_MAZES
-    from gcbench.tasks.mountain_car import dataset as car
-    from gcbench.tasks.mountain_car.problem import PROTOCOLS
+    from gcbench.tasks.registry import families
 
-    for name, maze in PUBLISHED_MAZES.items():
-        yield f"D4RL/pointmaze/{name}-v2, {name}-dense-v2", f"horizon {maze.horizon}"
-    yield "a maze drawn in the suite, or a D4RL .hdf5 file", f"protocols of any maze: {', '.join(PLACEMENTS)}"
-    yield car.DATASET_ID, f"protocols: {', '.join(PROTOCOLS)}"
-    yield "any other Minari id with goal-dictionary observations", "protocol: minari"
-    yield (
-        f"env: {', '.join(ENVIRONMENTS)}",
-        "no data: for online methods, and with `collect` for any; protocol: success",
-    )
+    for family in families():
+        yield from family.listing()
 
 
 def _algorithms() -> Iterator[tuple[str, ...]]:
-    from gcbench.engine.references import REFERENCES
     from gcbench.suite.catalog import ALGORITHMS
+    from gcbench.suite.methods import every_reference
 
     yield from ((name, *_describe(module)) for name, module in ALGORITHMS.items())
     yield from (
-        (name, "A reference row, not trained.", _defaults(config)) for name, config in REFERENCES.items()
+        (name, "A reference row, not trained.", _defaults(config))
+        for name, config in every_reference().items()
     )
 
 
@@ -131,10 +114,11 @@ def _policies() -> Iterator[tuple[str, ...]]:
 def _describe(module: str, prefix: str = "") -> tuple[str, str]:
     from importlib import import_module
 
-    from gcbench.engine.code import Code
+    from gcbench.engine.parts import config_of
+    from gcbench.plugins.code import Code
 
     summary = str(import_module(module).__doc__).partition("\n")[0]
-    return summary, _defaults(Code.builtin(module).config, prefix)
+    return summary, _defaults(config_of(Code.builtin(module)), prefix)
 
 
 def _defaults(config: type[BaseModel], prefix: str = "") -> str:

@@ -19,7 +19,7 @@ def fetch(
     ] = "auto",
 ) -> None:
     """Bring a dataset into the Minari store (MINARI_DATASETS_PATH)."""
-    from gcbench.tasks.sources import fetch as fetch_dataset
+    from gcbench.tasks.registry import fetch as fetch_dataset
 
     dataset = fetch_dataset(dataset_id, data)
     print(
@@ -57,7 +57,7 @@ def _name_any_stand_in(dataset: str) -> None:
     """`fetch` may have generated data under another id, and would only do so again."""
     from gcbench.data.store import is_stored
     from gcbench.tasks.maze2d.published import parse_dataset_id
-    from gcbench.tasks.sources import fetch as fetch_dataset
+    from gcbench.tasks.registry import fetch as fetch_dataset
 
     if parse_dataset_id(dataset) and not is_stored(dataset):
         stand_in = fetch_dataset(dataset, "generate", dry_run=True).spec.name

@@ -50,6 +50,7 @@ Slurm = Annotated[
     typer.Option("--slurm", metavar="KEY=VALUE", help="An sbatch option, such as partition=cpu or mem=8G."),
 ]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the work and its cost, and stop.")]
+Force = Annotated[bool, typer.Option("--force", help="Redo the selected rows, whatever is stored.")]
 TensorBoard = Annotated[bool, typer.Option("--tensorboard", help="Log losses under DIR/tensorboard.")]
 
 
@@ -66,6 +67,7 @@ def run(
     device: Device = "auto",
     executor: Executor = "local",
     slurm: Slurm = None,
+    force: Force = False,
     dry_run: DryRun = False,
     tensorboard: TensorBoard = False,
 ) -> None:
@@ -85,7 +87,7 @@ def run(
 
     folder = ResultsFolder(out.expanduser().absolute())
     choices = _choices(tasks, methods, seeds, sets, episodes, data)
-    execution = Execution(Workplace(folder, device, tensorboard), jobs, executor, slurm or ())
+    execution = Execution(Workplace(folder, device, tensorboard), jobs, executor, slurm or (), force)
     if dry_run:
         print(describe_run(loaded, choices, execution))
         return
@@ -121,6 +123,7 @@ def sweep(
     device: Device = "auto",
     executor: Executor = "local",
     slurm: Slurm = None,
+    force: Force = False,
     dry_run: DryRun = False,
     tensorboard: TensorBoard = False,
 ) -> None:
@@ -134,7 +137,7 @@ def sweep(
     choices = _choices(tasks, methods, seeds, sets, episodes, data)
     planned = plan_sweep(load_suite(suite), choices, [Axis.parse(axis) for axis in axes], trials, search_seed)
     folder = ResultsFolder(out.expanduser().absolute())
-    execution = Execution(Workplace(folder, device, tensorboard), jobs, executor, slurm or ())
+    execution = Execution(Workplace(folder, device, tensorboard), jobs, executor, slurm or (), force)
     if dry_run:
         print(describe_run(planned.suite, planned.choices, execution))
         return
@@ -146,7 +149,8 @@ def sweep(
 def _choices(
     tasks: Tasks, methods: Methods, seeds: Seeds, sets: Sets, episodes: Episodes, data: Data
 ) -> Choices:
-    from gcbench.suite.file import as_number, parse_seeds
+    from gcbench.fields import as_number
+    from gcbench.suite.file import parse_seeds
     from gcbench.suite.plan import Choices
 
     params = {}

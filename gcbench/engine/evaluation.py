@@ -1,46 +1,74 @@
-"""Scoring one cell, and writing its record."""
+"""Scoring one cell, and making its record."""
 
 import os
 from collections.abc import Iterator
-from functools import cache
-from importlib.metadata import version
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from gcbench import __version__
 from gcbench.algos.shared.on_policy import OnPolicy
-from gcbench.api import Learner
-from gcbench.engine.acting import as_policy
-from gcbench.engine.car_values import survey
-from gcbench.engine.diagnostics import trace_of, value_accuracy
+from gcbench.api import Learner, Part
 from gcbench.engine.jobs import Evaluation, Stage
 from gcbench.engine.loop import load_tensors
-from gcbench.engine.references import REFERENCES, score_reference
+from gcbench.engine.parts import gives
 from gcbench.engine.signal_maps import with_signals
 from gcbench.engine.stages import load_stage
-from gcbench.policies.planner import Untrained
-from gcbench.results.checkpoints import StageFolder
+from gcbench.policies.acting import Acting
 from gcbench.results.folder import ResultsFolder
-from gcbench.results.records import Cost, CurvePoint, PluginStamp, ProtocolSpec, Record, ValueAccuracy
-from gcbench.tasks.maze2d.problem import MazeProblem
-from gcbench.tasks.mountain_car.problem import CarProblem
+from gcbench.results.inputs import LIBRARIES, Inputs, installed_version
+from gcbench.results.records import Cost, CurvePoint, PluginStamp, ProtocolSpec, Record
+from gcbench.results.traces import Trace
+from gcbench.tasks.inspector import Inspection
 from gcbench.tasks.problem import Problem
-from gcbench.tasks.rollouts import Rollouts, Scored
+from gcbench.tasks.references import Reference
+from gcbench.tasks.rollouts import Floats, Scored
 
 CURVE_EPISODES = 100
 
 
-def run_evaluation(job: Evaluation, folder: ResultsFolder) -> None:
-    problem, stage, curve = job.problem, job.stage, []
-    maze = problem.environment and problem.environment.map
-    learner = load_stage(stage, folder) if stage else None
-    if stage and learner:
-        scored = score_learner(learner, problem, job.protocol, final=True)
-        curve = [] if isinstance(learner, Untrained) else _curve(job, stage, learner, folder)
-    else:
-        scored = score_reference(job.algo, REFERENCES[job.algo](**job.params), problem, job.protocol)
-    accuracy = _diagnose(job, scored, learner, folder)
-    record = Record(
+def run_evaluation(job: Evaluation, folder: ResultsFolder) -> Record:
+    """Store what figures are drawn from. The record is for the caller to complete and save."""
+    if not (stage := job.stage):
+        assert job.reference
+        return record_of(job, _score_reference(job.reference, job.problem, job.protocol), folder)
+    acting, critic = load_stage(stage, folder), None
+    scored = _score(acting, job.problem, job.protocol, final=True)
+    if (
+        gives((critic_stage := stage.parts.get("critic", stage)).code, "distance")
+        and not acting.task.image_side
+    ):
+        critic = partial(_steps_by, load_stage(critic_stage, folder))
+    found = job.inspector.inspect(job.problem, job.protocol, scored, critic)
+    if stage.is_online and isinstance(acting, OnPolicy) and isinstance(found.arrays, Trace):
+        checkpoints = (acting for _ in _checkpoints(stage, acting, folder))
+        found = found._replace(arrays=with_signals(found.arrays, checkpoints, job.problem))
+    summaries = [each.files(folder).summary() for each in stage.lineage]
+    costs = [summary.snapshots[-1].cost for summary in summaries]
+    curve = _curve(job, stage, acting, folder, sum(costs[:-1], Cost())) if isinstance(acting, Learner) else []
+    precisions = {summary.precision for summary in summaries} - {"float32"}
+    trained = {
+        "cost": sum(costs, Cost()),
+        "curve": curve,
+        "stage": stage.id,
+        "precision": min(precisions, default="float32"),
+    }
+    return record_of(job, scored, folder, found).model_copy(update=trained)
+
+
+def record_of(
+    job: Evaluation, scored: Scored, folder: ResultsFolder, found: Inspection | None = None
+) -> Record:
+    problem = job.problem
+    arrays, accuracy = found or job.inspector.inspect(problem, job.protocol, scored, None)
+    if arrays:
+        arrays.save(folder.trace_path(job.id))
+    ground = problem.environment and problem.environment.ground
+    return Record(
         id=job.id,
         suite=job.suite,
         task=job.task,
@@ -48,83 +76,74 @@ def run_evaluation(job: Evaluation, folder: ResultsFolder) -> None:
         seed=job.seed,
         protocol=job.protocol,
         data=problem.data,
-        maze=str(maze) if maze else None,
+        maze=str(ground) if ground else None,
         algo=job.algo,
         policy=job.policy,
         params=job.params,
         regime=job.regime,
         notes=job.notes,
-        cost=_cost_of(stage.lineage if stage else [], folder),
+        cost=Cost(),
         outcomes=scored.outcomes,
-        curve=curve,
         value_accuracy=accuracy,
-        stage=stage.id if stage else None,
         code=job.stamp,
         plugin=_plugin_stamp(job, folder),
-        versions=_versions(),
+        # An editable install's metadata keeps the version that it was installed at.
+        versions={"gcbench": __version__} | {name: str(installed_version(name)) for name in LIBRARIES},
     )
-    folder.save(record)
 
 
-def score_learner(learner: Learner, problem: Problem, protocol: ProtocolSpec, final: bool) -> Scored:
+def with_inputs(record: Record, inputs: Inputs, job: Evaluation, folder: ResultsFolder) -> Record:
+    suite_file = _path_from(folder, job.setup.suite_file) if inputs.files else None
+    return record.model_copy(update={"inputs": inputs, "suite_file": suite_file})
+
+
+@lru_cache(maxsize=32)  # every seed's row is the same
+def _score_reference(reference: Reference, problem: Problem, protocol: ProtocolSpec) -> Scored:
+    return reference.score(problem, protocol)
+
+
+def _score(acting: Part, problem: Problem, protocol: ProtocolSpec, final: bool) -> Scored:
     if not final:
         protocol = protocol.model_copy(update={"episodes": min(protocol.episodes, CURVE_EPISODES)})
     torch.manual_seed(0)  # for a policy that samples
-    return problem.roll_out(lambda: as_policy(learner), protocol, final)
+    return problem.roll_out(lambda: Acting(acting), protocol, final)
 
 
-def _diagnose(
-    job: Evaluation, scored: Scored, learner: Learner | None, folder: ResultsFolder
-) -> ValueAccuracy | None:
-    """Store what figures are drawn from, and hold the critic, if there is one, against the truth."""
-    problem, stage, critic = job.problem, job.stage, None
-    if stage and (critic_stage := stage.parts.get("critic", stage)).code.gives("distance"):
-        critic = load_stage(critic_stage, folder)
-    if critic and isinstance(problem, CarProblem):
-        grids, accuracy = survey(critic, job.protocol)
-        grids.save(folder.trace_path(job.id))
-        return accuracy
-    if (maze := problem.environment and problem.environment.map) and isinstance(scored, Rollouts):
-        trace = trace_of(problem, maze, scored, critic)
-        if stage and stage.is_online and isinstance(learner, OnPolicy):
-            trace = with_signals(trace, (learner for _ in _checkpoints(stage, learner, folder)), problem)
-        trace.save(folder.trace_path(job.id))
-    return value_accuracy(problem, critic) if critic and isinstance(problem, MazeProblem) else None
+@torch.no_grad()
+def _steps_by(critic: Any, states: NDArray[np.floating], goal: Floats) -> Floats:
+    goals = torch.tensor(goal).float().expand(len(states), -1)
+    steps: Floats = critic.distance(torch.tensor(states).float(), goals).double().numpy()
+    return steps
 
 
-def _curve(job: Evaluation, stage: Stage, learner: Learner, folder: ResultsFolder) -> list[CurvePoint]:
+def _curve(
+    job: Evaluation, stage: Stage, acting: Part, folder: ResultsFolder, spent: Cost
+) -> list[CurvePoint]:
     """Scored after the fact, so training never meets an evaluation episode."""
-    spent, points = _cost_of(stage.lineage[:-1], folder), []
-    for cost in _checkpoints(stage, learner, folder):
-        outcomes = score_learner(learner, job.problem, job.protocol, final=False).outcomes
+    points = []
+    for cost in _checkpoints(stage, acting, folder):
+        outcomes = _score(acting, job.problem, job.protocol, final=False).outcomes
         points.append(
             CurvePoint(cost=spent + cost, mean_return=outcomes.mean_return, success=outcomes.success)
         )
     return points
 
 
-def _cost_of(stages: list[Stage], folder: ResultsFolder) -> Cost:
-    summaries = (StageFolder(folder.stage_path(each.id)).summary() for each in stages)
-    return sum((each.snapshots[-1].cost for each in summaries), Cost())
-
-
-def _checkpoints(stage: Stage, learner: Learner, folder: ResultsFolder) -> Iterator[Cost]:
-    """Load each checkpoint into the learner in turn."""
-    files = StageFolder(folder.stage_path(stage.id))
+def _checkpoints(stage: Stage, acting: Part, folder: ResultsFolder) -> Iterator[Cost]:
+    """Load each checkpoint in turn."""
+    files = stage.files(folder)
     for snapshot in files.summary().snapshots:
-        learner.load_state_dict(load_tensors(files.weights_path(snapshot.cost)))
+        acting.load_state_dict(load_tensors(files.weights_path(snapshot.cost)))
         yield snapshot.cost
 
 
 def _plugin_stamp(job: Evaluation, folder: ResultsFolder) -> PluginStamp | None:
-    if not (code := job.plugin) or not code.root:
+    if not job.plugins or not (code := job.plugins[0]).root:
         return None
-    file, root = (os.path.relpath(path, folder.path.resolve()) for path in (code.file, code.root))
-    return PluginStamp(file=file, root=root, digest=code.digest)
+    return PluginStamp(
+        file=_path_from(folder, code.file), root=_path_from(folder, code.root), digest=code.digest
+    )
 
 
-@cache
-def _versions() -> dict[str, str]:
-    libraries = ("torch", "numpy", "gymnasium", "gymnasium-robotics", "mujoco")
-    # An editable install's metadata keeps the version that it was installed at.
-    return {"gcbench": __version__} | {name: version(name) for name in libraries}
+def _path_from(folder: ResultsFolder, path: Path) -> str:
+    return os.path.relpath(path, folder.path.resolve())

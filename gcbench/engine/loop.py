@@ -77,7 +77,7 @@ def train(
     return snapshots
 
 
-def keep_untrained(learner: Learner, folder: StageFolder) -> list[Snapshot]:
+def keep_untrained(learner: torch.nn.Module, folder: StageFolder) -> list[Snapshot]:
     return [Snapshot(cost=Cost(), size=_save(learner.state_dict(), folder.weights_path(Cost())))]
 
 

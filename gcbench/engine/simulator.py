@@ -12,6 +12,7 @@ class TrueSimulator:
     def __init__(self, environment: Environment, horizon: int) -> None:
         self.environment, self.horizon, self.device = environment, horizon, "cpu"
         self.radius, self.hold = environment.radius, environment.hold
+        self.at_once = environment.at_once
         self._steps = 0
 
     def reset(self, goals: int, repeats: int, data: Sampler | None = None) -> tuple[Tensor, Tensor]:
@@ -22,7 +23,7 @@ class TrueSimulator:
         if (count := len(numbers) * repeats) > self.environment.at_once:
             raise InputError(
                 f"a round has {count:,} episodes, and {self.environment.name} runs at most "
-                f"{self.environment.at_once:,} side by side; lower `goals`, `repeats` or `episodes`"
+                f"{self.environment.at_once:,} side by side; begin fewer at a time"
             )
         self._episodes = self.environment.episodes(seed, numbers, repeats)
         states, goals = (torch.from_numpy(each).float().to(self.device) for each in self._episodes.reset())

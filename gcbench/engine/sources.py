@@ -5,13 +5,10 @@ import math
 import torch
 from torch import Tensor, nn
 
-from gcbench.api import Learner, Sampler
-from gcbench.data.replay import Replay, play
+from gcbench.api import Exploration, Learner, Sampler
+from gcbench.data.replay import Replay
 from gcbench.engine.simulator import TrueSimulator
-from gcbench.tasks.collection import Collection
 from gcbench.tasks.environment import Symmetry
-
-AT_ONCE = 10  # episodes played side by side, so that one call of the policy serves them all
 
 
 class Experience(nn.Module):
@@ -23,6 +20,8 @@ class Experience(nn.Module):
 
 
 class Fixed(Experience):
+    """A dataset. An on-policy learner ignores it, and plays fresh rollouts as it draws."""
+
     def __init__(self, data: Sampler) -> None:
         super().__init__()
         self.data = data
@@ -32,22 +31,23 @@ class Fixed(Experience):
 
 
 class Collected(Experience):
+    """A replay, filled by the learner's own noisy actions."""
+
     drawable: Tensor  # [episodes, horizon + 1]
 
-    def __init__(self, learner: Learner, simulator: TrueSimulator, plan: Collection) -> None:
+    def __init__(self, learner: Learner, simulator: TrueSimulator, plan: Exploration) -> None:
         super().__init__()
         self.act, self.task, self.simulator, self.plan = learner.act, learner.task, simulator, plan
-        self.horizon = plan.horizon or simulator.horizon
-        self.episodes = plan.steps // self.horizon
-        self.random_episodes = min(plan.random_steps // self.horizon, self.episodes)
+        capacity = min(plan.capacity or plan.episodes, plan.episodes)
         dtype = torch.uint8 if self.task.image_side else torch.float32
-        self.replay = Replay(self.episodes, self.horizon, self.task.state_size, self.task.action_size, dtype)
-        self.register_buffer("drawable", torch.ones(self.episodes, self.horizon + 1, dtype=torch.bool))
+        self.replay = Replay(capacity, plan.horizon, self.task.state_size, self.task.action_size, dtype)
+        self.register_buffer("drawable", torch.ones(capacity, plan.horizon + 1, dtype=torch.bool))
 
     def sampler(self, progress: float) -> Sampler:
-        batches = math.ceil(progress * (self.episodes - self.random_episodes) / AT_ONCE)
-        self._play_until(self.random_episodes, random_share=1)
-        self._play_until(min(self.random_episodes + batches * AT_ONCE, self.episodes), self.plan.random_share)
+        plan = self.plan
+        batches = math.ceil(progress * (plan.episodes - plan.random_episodes) / plan.at_once)
+        self._play_until(plan.random_episodes, random_share=1)
+        self._play_until(min(plan.random_episodes + batches * plan.at_once, plan.episodes), plan.random_share)
 
         states, actions = self.replay.filled
         for symmetry in self.simulator.environment.symmetries if self.plan.augment else ():
@@ -66,14 +66,16 @@ class Collected(Experience):
             is_random = torch.rand_like(action[:, :1]) < random_share
             return self.task.nearest_action(torch.where(is_random, 2 * torch.rand_like(action) - 1, noisy))
 
-        for first in range(int(self.replay.added), episodes, AT_ONCE):
-            count = min(AT_ONCE, episodes - first)
-            states, actions = play(
-                explore, self.simulator.step, *self.simulator.reset(count, 1), self.horizon
-            )
-            self.replay.add(states, actions)
+        for first in range(int(self.replay.added), episodes, self.plan.at_once):
+            state, goal = self.simulator.reset(min(self.plan.at_once, episodes - first), 1)
+            path, actions = [state], list[Tensor]()
+            for _ in range(self.plan.horizon // self.plan.hold):
+                actions += [explore(path[-1], goal)] * self.plan.hold
+                path += [self.simulator.step(actions[-1], 1) for _ in range(self.plan.hold)]
+            states = torch.stack(path, dim=1)
+            slots = self.replay.add(states, torch.stack(actions, dim=1))
             if self.plan.still_share < 1:
-                self.drawable[first : first + count] = self._thin_out_stillness(states)
+                self.drawable[slots] = self._thin_out_stillness(states)
 
     def _thin_out_stillness(self, states: Tensor) -> Tensor:
         """Once an object lies still for good, the rest of its episode shows no way to any other goal."""

@@ -3,28 +3,27 @@
 from dataclasses import replace
 from functools import lru_cache
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, Literal
 
 import torch
 from pydantic import BaseModel
 
-from gcbench.api import Learner, Sampler, Task
+from gcbench.api import Exploration, Learner, Part, Sampler, Task
 from gcbench.engine import devices
-from gcbench.engine.code import Code
 from gcbench.engine.jobs import Stage
 from gcbench.engine.loop import Observer, keep_untrained, load_tensors, seed_torch, train
+from gcbench.engine.parts import config_of, part_of
 from gcbench.engine.pixels import FromPixels
 from gcbench.engine.simulator import TrueSimulator
 from gcbench.engine.sources import Collected, Experience, Fixed
-from gcbench.policies.planner import Untrained
+from gcbench.plugins.code import Code
 from gcbench.results.checkpoints import StageFolder, StageSummary
 from gcbench.results.folder import ResultsFolder
 from gcbench.tasks.problem import Problem
-from gcbench.tasks.simulated import SimulatedProblem
 
 
 class Blueprint(BaseModel):
-    """What a stage's summary keeps, so that its learner can be built with neither suite nor data."""
+    """What a stage's summary keeps, so that its part can be built with neither suite nor data."""
 
     module: str | None  # None for a plug-in, whose code a results folder may not choose
     config: dict[str, Any]
@@ -32,90 +31,95 @@ class Blueprint(BaseModel):
     task: dict[str, Any]
     simulator: dict[str, int | float] | None  # its settings: a trained policy takes no more steps in it
     other_columns: tuple[int, ...]
+    role: Literal["algo", "policy"] = "algo"
 
 
 def run_stage(stage: Stage, folder: ResultsFolder, device: devices.Device, observe: Observer) -> None:
-    environment = stage.problem.environment if stage.is_online else None
-    simulator = TrueSimulator(environment, stage.problem.horizon) if environment else None
-    parts = {name: load_stage(part, folder) for name, part in stage.parts.items()}
-    learner = build(stage, simulator, **parts)
-    files = StageFolder(folder.stage_path(stage.id))
-    if isinstance(learner, Untrained):
-        snapshots = keep_untrained(learner, files)
-    else:
-        chosen = devices.choose(device, learner)
-        devices.move([learner, *parts.values()], chosen)
+    simulator, files = simulator_for(stage), stage.files(folder)
+    parts: dict[str, Any] = {name: load_stage(part, folder) for name, part in stage.parts.items()}
+    built, precision = build(stage, simulator, **parts), "float32"
+    if isinstance(built, Learner):
+        chosen = devices.choose(device, built)
+        devices.move([built, *parts.values()], chosen)
         if simulator:
             simulator.device = chosen
+        update = devices.accelerate(built, chosen)
         snapshots = train(
-            learner,
-            experience_of(stage, learner, simulator, chosen),
-            devices.accelerate(learner, chosen),
-            (stage.seed, stage.code.learner.__name__),
+            built,
+            source_of(stage, built, simulator, chosen),
+            update,
+            (stage.seed, part_of(stage.code).__name__),
             files,
             simulator.take_steps if simulator else lambda: 0,
             observe,
         )
-    files.finish(
-        StageSummary(snapshots=snapshots, learner=_blueprint(stage, simulator).model_dump(mode="json"))
-    )
+        precision = getattr(update, "precision", precision)
+    else:
+        snapshots = keep_untrained(built, files)
+    blueprint = _blueprint(stage, simulator).model_dump(mode="json")
+    files.finish(StageSummary(snapshots=snapshots, learner=blueprint, precision=precision))
 
 
-def build(stage: Stage, simulator: TrueSimulator | None = None, **parts: Any) -> Learner:
+def simulator_for(stage: Stage) -> TrueSimulator | None:
+    environment = stage.problem.environment if stage.is_online else None
+    return TrueSimulator(environment, stage.problem.horizon) if environment else None
+
+
+def build(stage: Stage, simulator: TrueSimulator | None = None, **parts: Any) -> Part:
     task = replace(task_of(stage.problem))
-    seed_torch(stage.seed, stage.code.learner.__name__)
+    seed_torch(stage.seed, part_of(stage.code).__name__)
     return _construct(stage.code, task, stage.config, parts | {"simulator": simulator})
 
 
-def experience_of(stage: Stage, learner: Learner, simulator: TrueSimulator | None, device: str) -> Experience:
-    problem = stage.problem
-    if isinstance(problem, SimulatedProblem) and problem.collection and simulator and not learner.needs:
-        return Collected(learner, simulator, problem.collection).to(device)
-    return Fixed(sampler_of(problem, device))
+def exploration_of(stage: Stage, learner: Learner) -> Exploration | None:
+    """The task's, for a learner that would otherwise need a dataset, or else the learner's own."""
+    if (collection := stage.problem.collection) and not learner.needs:
+        return collection.exploration(stage.problem.horizon)
+    return learner.exploration(learner.config)
 
 
-def _construct(code: Code, task: Task, config: dict[str, Any], parts: dict[str, Any]) -> Learner:
-    if task.image_side:
-        return FromPixels(task, code.config(**config), code.learner)
-    return code.learner(task, code.config(**config), **{need: parts[need] for need in code.learner.needs})
+def source_of(stage: Stage, learner: Learner, simulator: TrueSimulator | None, device: str) -> Experience:
+    if simulator and (exploration := exploration_of(stage, learner)):
+        return Collected(learner, simulator, exploration).to(device)
+    return Fixed(sampler_of(stage.problem, device))
 
 
-def load_stage(stage: Stage, folder: ResultsFolder) -> Learner:
+def load_stage(stage: Stage, folder: ResultsFolder) -> Part:
     return load_trained(folder, stage.id, {each.id: each.code for each in stage.lineage})
 
 
-def load_trained(folder: ResultsFolder, stage_id: str, codes: dict[str, Code]) -> Learner:
-    """The learner with its final weights, frozen, on the CPU."""
+def load_trained(folder: ResultsFolder, stage_id: str, codes: dict[str, Code]) -> Part:
+    """The part with its final weights, frozen, on the CPU."""
     files = StageFolder(folder.stage_path(stage_id))
     summary = files.summary()
-    blueprint, code = Blueprint.model_validate(summary.learner), codes[stage_id]
-    parts: dict[str, Any] = (
-        {"simulator": SimpleNamespace(**blueprint.simulator)} if blueprint.simulator else {}
-    )
+    blueprint = Blueprint.model_validate(summary.learner)
+    parts: dict[str, Any] = {"simulator": SimpleNamespace(**blueprint.simulator or {})}
     parts |= {name: load_trained(folder, part, codes) for name, part in blueprint.parts.items()}
-    learner = _construct(code, _task_from(**blueprint.task), blueprint.config, parts)
-    learner.load_state_dict(load_tensors(files.weights_path(summary.snapshots[-1].cost)))
-    return learner.requires_grad_(False).eval()
+    built = _construct(codes[stage_id], Task.with_scales(**blueprint.task), blueprint.config, parts)
+    built.load_state_dict(load_tensors(files.weights_path(summary.snapshots[-1].cost)))
+    return built.requires_grad_(False).eval()
 
 
 @lru_cache(maxsize=3)
 def sampler_of(problem: Problem, device: str) -> Sampler:
-    return Sampler.of(problem.walks(), device)
+    return Sampler.of(problem.walks(), device, problem.has_geometry)
 
 
 @lru_cache
 def task_of(problem: Problem) -> Task:
-    if isinstance(problem, SimulatedProblem):
-        return _task_from(**vars(problem.environment.spaces))
-    return Task.of(sampler_of(problem, "cpu"), problem.discrete_actions)
+    return problem.task or Task.of(sampler_of(problem, "cpu"), problem.discrete_actions)
 
 
-def _task_from(state_mean: list[float], state_std: list[float], **fields: Any) -> Task:
-    return Task(torch.tensor(state_mean).float(), torch.tensor(state_std).float(), **fields)
+def _construct(code: Code, task: Task, config: dict[str, Any], parts: dict[str, Any]) -> Part:
+    kind, settings = part_of(code), config_of(code)(**config)
+    if task.image_side and issubclass(kind, Learner):
+        return FromPixels(task, settings, kind)
+    return kind(task, settings, **{need: parts[need] for need in kind.needs})
 
 
 def _blueprint(stage: Stage, simulator: TrueSimulator | None) -> Blueprint:
     task = vars(task_of(stage.problem))
+    settings = ("radius", "horizon", "hold", "at_once")
     return Blueprint(
         module=None if stage.code.root else stage.code.module,
         config=stage.config,
@@ -123,8 +127,7 @@ def _blueprint(stage: Stage, simulator: TrueSimulator | None) -> Blueprint:
         task={
             key: value.tolist() if isinstance(value, torch.Tensor) else value for key, value in task.items()
         },
-        simulator={key: getattr(simulator, key) for key in ("radius", "horizon", "hold")}
-        if simulator
-        else None,
+        simulator={key: getattr(simulator, key) for key in settings} if simulator else None,
         other_columns=stage.problem.walks().other_columns,
+        role="policy" if stage.is_policy else "algo",
     )

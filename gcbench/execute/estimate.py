@@ -7,40 +7,27 @@ import torch
 
 from gcbench.api import Learner, Sampler
 from gcbench.engine.jobs import Evaluation, Job, Stage
-from gcbench.engine.simulator import TrueSimulator
-from gcbench.engine.sources import AT_ONCE, Collected
-from gcbench.engine.stages import build
+from gcbench.engine.parts import is_trained
+from gcbench.engine.rehearsal import first_data, for_rehearsal, stand_in
+from gcbench.engine.stages import exploration_of, simulator_for
 from gcbench.execute.progress import describe_seconds
-from gcbench.policies.planner import Planner, Untrained
-from gcbench.suite.plan import Pairing
-from gcbench.suite.toy import toy_data, toy_learner
-from gcbench.tasks.fetch import FetchReach
-from gcbench.tasks.fetch_images import FetchImages
-from gcbench.tasks.mountain_car.problem import CarProblem
-from gcbench.tasks.simulated import SimulatedProblem
 
 TIMED_SECONDS = 0.1
 LARGE_BATCH = 1024  # a larger one is timed at a fraction of its size, and scaled up
-EVALUATION_SECONDS = 1.5  # typical of 100 episodes
+PLANNING_FACTOR = 8  # of the time that scoring takes, for a policy that plans as it acts
 
 
-def describe_cost(pending: list[Job], skipped: int, pairings: list[Pairing], workers: int) -> str:
+def describe_cost(pending: list[Job], skipped: int, workers: int) -> str:
     torch.set_num_threads(1)
     seconds_of: dict[str, float] = {}
     by_owner, count = Counter[str](), Counter[str]()
-    for stage in (
-        job for job in pending if isinstance(job, Stage) and not issubclass(job.code.learner, Untrained)
-    ):
-        owner, pairing, part = _find(stage, pairings)
-        is_simulated = isinstance(stage.problem, SimulatedProblem)
-        if (key := repr((stage.code, stage.config, is_simulated and stage.problem))) not in seconds_of:
-            seconds_of[key] = (
-                _time_in_place(stage)
-                if is_simulated
-                else _time(toy_learner(pairing.method, pairing.configs, part), toy_data())
-            )
-        by_owner[owner] += round(seconds_of[key])
-        count[owner] += 1
+    for stage in (job for job in pending if isinstance(job, Stage) and is_trained(job.code)):
+        # A dataset's size does not change an update's cost, and a simulator does.
+        setting = stage.problem.environment if stage.is_online else type(stage.problem)
+        if (key := repr((stage.code, stage.config, setting, stage.problem.collection))) not in seconds_of:
+            seconds_of[key] = _training_seconds(stage)
+        by_owner[stage.name] += round(seconds_of[key])
+        count[stage.name] += 1
     evaluations = [job for job in pending if not isinstance(job, Stage)]
     count["scoring"] = len(evaluations)
     by_owner["scoring"] = round(sum(map(_scoring_seconds, evaluations)))
@@ -53,36 +40,26 @@ def describe_cost(pending: list[Job], skipped: int, pairings: list[Pairing], wor
 
 
 def _scoring_seconds(job: Evaluation) -> float:
-    if isinstance(job.problem, CarProblem):  # which looks its episodes up in a table
-        return EVALUATION_SECONDS * job.protocol.episodes / 25_000
-    is_slow = isinstance(job.problem.environment, FetchReach | FetchImages) or (
-        job.stage and issubclass(job.stage.code.learner, Planner)
+    plans = (
+        job.stage
+        and job.problem.has_data
+        and not is_trained(job.stage.code)
+        and not job.problem.discrete_actions
     )
-    return EVALUATION_SECONDS * job.protocol.episodes / 100 * (8 if is_slow else 1)
+    return job.problem.episode_seconds * job.protocol.episodes * (PLANNING_FACTOR if plans else 1)
 
 
-def _find(stage: Stage, pairings: list[Pairing]) -> tuple[str, Pairing, str]:
-    return next(
-        (pairing.method.label(part), pairing, part)
-        for pairing in pairings
-        for part, code in pairing.method.parts.items()
-        if code == stage.code and pairing.configs[part].model_dump(mode="json") == stage.config
-    )
-
-
-def _time_in_place(stage: Stage) -> float:
-    """In its real simulator, whose steps may be most of the cost."""
-    problem = stage.problem
-    assert isinstance(problem, SimulatedProblem)
-    simulator = TrueSimulator(problem.world, problem.horizon)
-    learner = build(stage, simulator)
-    if learner.needs or not problem.collection:
-        return _time(learner, toy_data())
-    few = {"steps": AT_ONCE * (problem.collection.horizon or problem.horizon), "random_steps": 0}
-    for _ in range(2):
+def _training_seconds(stage: Stage) -> float:
+    small = for_rehearsal(stage, {})
+    simulator = simulator_for(small)
+    learner = stand_in(small, simulator)
+    assert isinstance(learner, Learner)
+    data, seconds = first_data(small, learner), 0.0
+    if simulator and (exploration := exploration_of(stage, learner)):
         started = time.process_time()
-        data = Collected(learner, simulator, problem.collection.model_copy(update=few)).sampler(1)
-    return (time.process_time() - started) * problem.collection.steps / few["steps"] + _time(learner, data)
+        first_data(small, learner)  # again, now that the simulator is built
+        seconds = (time.process_time() - started) * exploration.episodes / exploration.at_once
+    return seconds + _time(learner, data)
 
 
 def _time(learner: Learner, data: Sampler) -> float:

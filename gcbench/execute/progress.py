@@ -38,6 +38,10 @@ class Display:
     def __exit__(self, *_: object) -> None:
         self.bars.stop()
 
+    def pause(self) -> None:
+        """The bars would draw over a debugger's prompt."""
+        self.bars.stop()
+
     def start(self, job: Job) -> None:
         self.active[job.id] = self.bars.add_task(printable(job.label), total=1, left=""), 0.0
 
@@ -52,7 +56,7 @@ class Display:
             self.bars.remove_task(self.active.pop(job.id)[0])
         self.finished += _weight(job)
         left = self._refresh()
-        if failure:
+        if failure is not None:
             self.failures[job.id] = failure
             if not any(stage.id in self.failures for stage in job.needs):
                 self.console.print(printable(f"FAILED {job.label}: {failure}"), style="red")

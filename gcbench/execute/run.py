@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from gcbench.engine import devices
 from gcbench.errors import InputError
 from gcbench.execute.ledger import Ledger
-from gcbench.execute.local import run_locally
+from gcbench.execute.local import Crew, run_locally
 from gcbench.execute.progress import Display
 from gcbench.execute.slurm import check_slurm, run_on_slurm
 from gcbench.execute.work import Workplace
@@ -28,6 +28,7 @@ class Execution:
     jobs: int | None = None  # at once; by default one for each core, or as many as Slurm allows
     executor: Literal["local", "slurm"] = "local"
     slurm: Sequence[str] = ()  # sbatch's options, as KEY=VALUE
+    force: bool = False  # do finished jobs again
 
     def __post_init__(self) -> None:
         if self.slurm and self.executor != "slurm":
@@ -48,23 +49,32 @@ class Outcome(NamedTuple):
 
 def run_suite(suite: Suite, choices: Choices, execution: Execution) -> Outcome:
     """Do whatever is not finished, and write the report."""
-    pairings, place = check_suite(suite, choices), execution.place
-    if execution.executor == "local":
-        devices.require(place.device)
-        execute = partial(run_locally, workers=execution.workers)
-    else:
-        options = check_slurm(execution.slurm, gpu=place.device == "cuda")
-        execute = partial(run_on_slurm, at_once=execution.jobs, options=options)
-    if place.tensorboard and not find_spec("tensorboard"):
-        raise InputError("--tensorboard needs the tensorboard package: install gcbench's `tensorboard` extra")
-    plan = make_plan(suite, pairings, choices, place.folder.manifest())
-    ledger = Ledger(place.folder, suite, choices, plan)
-    ledger.open()
-    pending = plan.pending(place.folder)
-    for job in pending:
-        place.folder.failure_path(job.id).unlink(missing_ok=True)
-    with Display(pending) as display:
-        execute(pending, place, display=display)
+    place = execution.place
+    with Crew(execution.workers) as crew:  # first, since a plug-in may change the variables as it is imported
+        pairings = check_suite(suite, choices)
+        if execution.executor == "local":
+            devices.require(place.device)
+            execute = partial(run_locally, crew=crew)
+        else:
+            options = check_slurm(execution.slurm, gpu=place.device == "cuda")
+            execute = partial(run_on_slurm, at_once=execution.jobs, options=options)
+        if place.tensorboard and not find_spec("tensorboard"):
+            raise InputError(
+                "--tensorboard needs the tensorboard package: install gcbench's `tensorboard` extra"
+            )
+        plan = make_plan(suite, pairings, choices, place.folder.manifest())
+        pending = plan.jobs if execution.force else plan.pending(place.folder)
+        for rehearsal in plan.rehearsals(pending):
+            crew.rehearse(rehearsal)
+        ledger = Ledger(place.folder, suite, choices, plan)
+        ledger.open()
+        for job in reversed(pending):  # records first, so that none outlasts its weights
+            place.folder.failure_path(job.id).unlink(missing_ok=True)
+            if execution.force:
+                with place.folder.lock(job.id):
+                    job.forget(place.folder)
+        with Display(pending) as display:
+            execute(pending, place, display=display)
     replaced = ledger.close(display.failures)
     runs = load_runs([place.folder.path])
     written = write_summary(place.folder, runs)
@@ -85,6 +95,6 @@ def describe_run(suite: Suite, choices: Choices, execution: Execution) -> str:
         for name, each in problems.items()
         if isinstance(each, DatasetProblem)
     ]
-    pending = plan.pending(folder)
-    cost = describe_cost(pending, len(plan.jobs) - len(pending), pairings, execution.workers)
+    pending = plan.jobs if execution.force else plan.pending(folder)
+    cost = describe_cost(pending, len(plan.jobs) - len(pending), execution.workers)
     return "\n".join([*lines, "", cost])

@@ -11,9 +11,11 @@ from importlib.util import find_spec
 
 from gcbench.engine.jobs import Job, Stage
 from gcbench.errors import InputError
+from gcbench.execute.local import Crew, parcel_of, run_locally
+from gcbench.execute.parcel import Parcel
 from gcbench.execute.progress import Display
 from gcbench.execute.slurm_queue import TASK_IDS, Queue, Watch, ask
-from gcbench.execute.work import ONE_THREAD, Workplace, perform, record_failure
+from gcbench.execute.work import ONE_THREAD, Workplace, record_failure
 from gcbench.results.atomic import write_text
 from gcbench.results.folder import ResultsFolder
 
@@ -111,7 +113,9 @@ def _submit(
         wckey=None,
     )
     try:
-        submitted = executor.map_array(Task(), tasks, [place] * size)
+        submitted = executor.map_array(
+            Task(), [[parcel_of(job, job) for job in task] for task in tasks], [place] * size
+        )
     except FailedJobError as error:
         raise InputError("Slurm refused the jobs: " + "; ".join(str(error).splitlines())) from None
     for task, each in zip(tasks, submitted, strict=True):
@@ -123,14 +127,17 @@ def _submit(
 class Task:
     """What a node runs. submitit requeues a callable that has `checkpoint`."""
 
-    def __call__(self, jobs: list[Job], place: Workplace) -> None:
-        if failures := [f"{job.label}: {cause}" for job in jobs if (cause := perform(job, place))]:
-            sys.exit("\n".join(failures))
+    def __call__(self, parcels: list[Parcel], place: Workplace) -> None:
+        jobs = [parcel.open()[0] for parcel in parcels]
+        with Crew(1) as crew, Display(jobs) as display:
+            run_locally(jobs, place, crew, display)
+        if display.failures:
+            sys.exit(1)
 
-    def checkpoint(self, jobs: list[Job], place: Workplace) -> object:
+    def checkpoint(self, parcels: list[Parcel], place: Workplace) -> object:
         from submitit.helpers import DelayedSubmission
 
-        return DelayedSubmission(self, jobs, place)  # training saves its own state as it goes
+        return DelayedSubmission(self, parcels, place)  # training saves its own state as it goes
 
 
 def _wait(jobs: list[Job], folder: ResultsFolder, display: Display) -> None:

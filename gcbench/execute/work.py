@@ -4,18 +4,25 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 import torch
 
+from gcbench.data.store import store_root
 from gcbench.engine.devices import Device
-from gcbench.engine.evaluation import run_evaluation
-from gcbench.engine.jobs import Job, Stage
+from gcbench.engine.evaluation import run_evaluation, with_inputs
+from gcbench.engine.jobs import Job, Rehearsal, Stage
 from gcbench.engine.loop import Observer
-from gcbench.engine.plugin_path import import_from
+from gcbench.engine.rehearsal import rehearse
 from gcbench.engine.stages import run_stage
 from gcbench.errors import InputError
+from gcbench.plugins.code import Code, describe_error
+from gcbench.plugins.path import import_from
+from gcbench.plugins.watch import Watch
 from gcbench.results.atomic import write_text
+from gcbench.results.cache import cache_folder
 from gcbench.results.folder import ResultsFolder
+from gcbench.results.inputs import Inputs
 
 # Jobs are the unit of parallelism, and one thread gives the same sums every time.
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
@@ -28,29 +35,82 @@ class Workplace:
     tensorboard: bool = False
 
 
-def perform(job: Job, place: Workplace, progress: Callable[[float], None] = lambda _: None) -> str | None:
-    """Do the job unless it is done. Returns the cause if it failed."""
-    torch.set_num_threads(1)
-    torch.set_flush_denormal(True)
+def perform(
+    job: Job, place: Workplace, progress: Callable[[float], None] = lambda _: None, is_alone: bool = False
+) -> str | None:
+    """Do the job unless it is done. Returns the cause if it failed.
+
+    `is_alone` says that the process does nothing else, so that what the job reads can be noted.
+    """
+    _prepare(job.plugins)
     folder = place.folder
     for stage in job.needs:
         if not stage.is_done(folder):
-            cause = (folder.failure(stage.id) or f"{stage.label} did not finish").splitlines()[0]
-            return record_failure(job, folder, cause)
+            cause = (
+                folder.failure(stage.id)
+                or f"{stage.label} did not finish, or a file that it read has changed"
+            )
+            return record_failure(job, folder, cause.partition("\n")[0])
     if not job.stamp.is_current:
         return record_failure(job, folder, "gcbench's code changed during the run; run the command again")
-    if (plugin := job.plugin) and plugin.root:
-        import_from(plugin.root, plugin.digest)  # for the imports inside its functions
     try:
         with folder.lock(job.id):
-            if isinstance(job, Stage) and not job.is_done(folder):
-                with _observer(job, place, progress) as observe:
-                    run_stage(job, folder, place.device, observe)
-            elif not isinstance(job, Stage) and not job.is_done(folder):
-                run_evaluation(job, folder)
-    except Exception as error:
-        return record_failure(job, folder, _describe(job, error), traceback.format_exc())
+            if not job.is_done(folder):
+                _do(job, place, progress, is_alone)
+    except (Exception, SystemExit) as error:
+        return record_failure(job, folder, _describe(error, job.plugins), traceback.format_exc())
     return None
+
+
+def perform_rehearsal(rehearsal: Rehearsal) -> str | None:
+    plugins = rehearsal.stage.plugins
+    _prepare(plugins)
+    try:
+        rehearse(rehearsal.stage)
+    except FloatingPointError:  # diverging is a result, which the row itself will show
+        return None
+    except (Exception, SystemExit) as error:
+        return _blame(error, plugins)
+    return None
+
+
+def _prepare(plugins: list[Code]) -> None:
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+    for plugin in plugins:
+        if plugin.root:
+            import_from(plugin.root, plugin.digest)  # for the imports inside its functions
+
+
+def _do(job: Job, place: Workplace, progress: Callable[[float], None], is_alone: bool) -> None:
+    folder, inputs = place.folder, Inputs.of_libraries()
+    if isinstance(job, Stage) and not job.has_current_inputs(folder):
+        job.forget(folder)
+    for stage in job.lineage if isinstance(job, Stage) else job.needs:  # its own too, if it resumes
+        inputs |= stage.files(folder).inputs() or Inputs()
+
+    def note(found: Inputs) -> None:
+        nonlocal inputs
+        inputs |= found
+        if isinstance(job, Stage):
+            job.files(folder).keep_inputs(inputs)
+
+    note(Inputs())
+    if is_alone:
+        Watch(job.setup.suite_file.parent, [cache_folder(""), store_root(), *_stored_in(folder)], note)
+    if isinstance(job, Stage):
+        with _observer(job, place, progress) as observe:
+            run_stage(job, folder, place.device, observe)
+    else:
+        record = run_evaluation(job, folder)
+        folder.save(with_inputs(record, inputs, job, folder))
+
+
+def _stored_in(folder: ResultsFolder) -> list[Path]:
+    """Not the folder itself, which may be the one that the user's files are in."""
+    return [
+        folder.path / name for name in ("stages", "records", "traces", "locks", "failures", "tensorboard")
+    ]
 
 
 def record_failure(job: Job, folder: ResultsFolder, cause: str, details: str = "") -> str:
@@ -59,10 +119,14 @@ def record_failure(job: Job, folder: ResultsFolder, cause: str, details: str = "
     return cause
 
 
-def _describe(job: Job, error: Exception) -> str:
-    if isinstance(error, InputError | FloatingPointError | OSError):
-        return str(error)
-    return (job.plugin.blame(error) if job.plugin else f"{type(error).__name__}: {error}").splitlines()[0]
+def _describe(error: BaseException, plugins: list[Code]) -> str:
+    is_ours = isinstance(error, InputError | FloatingPointError)
+    return describe_error(error) if is_ours or not plugins else _blame(error, plugins)
+
+
+def _blame(error: BaseException, plugins: list[Code]) -> str:
+    passed = [frame.filename for frame in traceback.extract_tb(error.__traceback__)]
+    return max(reversed(plugins), key=lambda code: str(code.file) in passed).blame(error)
 
 
 @contextmanager

@@ -1,32 +1,106 @@
-"""A worker process: jobs come pickled on standard input, and replies go back on standard output."""
+"""A worker process: parcels come pickled on standard input, and replies go back on standard output.
+
+A shared worker does gcbench's own jobs one after another. An isolating one gives each job a copy of itself,
+so that nothing that a user's code does to the process can reach another job.
+"""
 
 import os
+import pdb
 import pickle
 import sys
 import threading
-from queue import SimpleQueue
+import time
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from gcbench.errors import InputError
+
+ALIVE, DEBUGGING = b"alive", b"debugging"  # replies, besides a job's progress and then its failure or None
+HEARTBEAT_SECONDS = 0.25
+CAN_FORK = sys.platform == "linux"  # elsewhere, an isolating worker ends after one job
+
+type Reply = Callable[[object], None]
 
 
-def serve() -> None:
-    replies = os.fdopen(os.dup(1), "wb", buffering=0)
+def serve(is_isolating: bool, terminal: int | None) -> None:
+    requests, replies, sending = os.fdopen(os.dup(0), "rb"), os.dup(1), threading.Lock()
+    os.dup2(os.open(os.devnull, os.O_RDONLY) if terminal is None else terminal, 0)
     os.dup2(2, 1)  # whatever a method prints goes to standard error
-    requests: SimpleQueue[bytes] = SimpleQueue()
 
-    def listen() -> None:
-        """The pipe closes however the parent ends, kill -9 included, so no worker outlives it."""
-        try:
-            while True:
-                requests.put(pickle.load(sys.stdin.buffer))
-        finally:
-            os._exit(0)
+    def reply(message: object) -> None:
+        with sending:
+            try:
+                os.write(replies, pickle.dumps(message))
+            except OSError:  # the pipe closes however the parent ends, kill -9 included
+                os._exit(0)
 
-    threading.Thread(target=listen, daemon=True).start()
-    from gcbench.execute.work import perform
+    def debug(**_: Any) -> None:
+        if terminal is None:
+            raise InputError("breakpoint() has no terminal to ask on; run with --jobs 1, on this machine")
+        reply(DEBUGGING)
+        pdb.Pdb().set_trace(sys._getframe(1))
 
-    while True:
-        job, place = pickle.loads(requests.get())
-        pickle.dump(perform(job, place, lambda fraction: pickle.dump(fraction, replies)), replies)
+    sys.breakpointhook = debug
+    forks = is_isolating and CAN_FORK
+    if forks:
+        _load_once()
+    else:
+        _start_heartbeat(reply)
+    while requests.peek(1):
+        parcel = pickle.load(requests)
+        if not forks:
+            _do(parcel, reply, is_isolating)
+        elif child := os.fork():
+            if status := os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]):
+                os._exit(status if status > 0 else 128 - status)
+        else:
+            _do_and_exit(parcel, reply)
+
+
+def _do(parcel: Any, reply: Reply, is_alone: bool) -> None:
+    from gcbench.execute.work import perform, perform_rehearsal
+
+    job, place = parcel.open()
+    reply(perform(job, place, reply, is_alone) if place else perform_rehearsal(job))
+
+
+def _do_and_exit(parcel: Any, reply: Reply) -> NoReturn:
+    """Never returns to the loop that it was copied from."""
+    status = 1
+    try:
+        _start_heartbeat(reply)
+        _do(parcel, reply, is_alone=True)
+        status = 0
+    except Exception:
+        sys.excepthook(*sys.exc_info())
+    finally:
+        sys.stdout.flush()
+        os._exit(status)
+
+
+def _start_heartbeat(reply: Reply) -> None:
+    """It finds out that the parent is gone. A thread that waited to read would hold up imports on Windows."""
+
+    def beat() -> None:
+        while True:
+            time.sleep(HEARTBEAT_SECONDS)
+            reply(ALIVE)
+
+    threading.Thread(target=beat, daemon=True).start()
+
+
+def _load_once() -> None:
+    """What every copy would otherwise spend its first seconds on."""
+    import torch
+
+    import gcbench.execute.work  # noqa: F401
+    from gcbench.plugins.watch import libraries_by_module
+    from gcbench.tasks.registry import families
+
+    torch.optim.Adam([torch.zeros(1, requires_grad=True)])  # which imports much of torch's compiler
+    families()
+    libraries_by_module()
 
 
 if __name__ == "__main__":
-    serve()
+    serve(sys.argv[1] == "isolating", int(sys.argv[2]) if sys.argv[2:] else None)

@@ -1,5 +1,7 @@
 """What a dataset says of the world: how actions move a state, and where the data has been."""
 
+from typing import Any
+
 import torch
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 from torch import Tensor, nn
@@ -36,6 +38,10 @@ class World(Learner):
         scale = task.state_std / 10
         scale[: task.goal_size] = task.stride
         self.register_buffer("change_scale", torch.arange(1, config.span + 1)[:, None] * scale)
+
+    @classmethod
+    def needs_geometry(cls, config: Any) -> bool:
+        return True
 
     def draw(self, data: Sampler, shape: Shape) -> Batch:
         rows = data.rows(shape, room=self.config.span, evenness=self.config.evenness)

@@ -26,6 +26,7 @@ class AWRConfig(NetworkConfig):
 class AWR(Learner):
     config: AWRConfig
     needs = ("critic",)
+    requires = ("continuous actions",)
 
     def __init__(self, task: Task, config: AWRConfig, critic: Learner) -> None:
         super().__init__(task, config)

@@ -22,6 +22,7 @@ class Controller(Unguided):
     """It takes a state for a position and a velocity, and an action for a force."""
 
     config: ControllerConfig
+    requires = ("a point mass",)
 
     @classmethod
     def notes(cls, config: Any) -> list[str]:

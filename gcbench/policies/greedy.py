@@ -5,10 +5,9 @@ from typing import Any
 from pydantic import NonNegativeFloat
 from torch import Tensor
 
-from gcbench.api import Learner, Settings, Task
+from gcbench.api import Learner, Policy, Settings, Task
 from gcbench.models.world import World
 from gcbench.nets.actor import cheapest_choice
-from gcbench.policies.planner import Untrained
 from gcbench.policies.prospects import Teachers
 
 
@@ -18,19 +17,24 @@ class GreedyConfig(Settings):
     stall_cost: NonNegativeFloat = 1.5  # steps for each stride that it moves less
 
 
-class Greedy(Untrained):
+class Greedy(Policy):
     config: GreedyConfig
     needs = ("critic", "world")
+    requires = ("discrete actions",)
 
     def __init__(self, task: Task, config: GreedyConfig, critic: Learner, world: World) -> None:
         super().__init__(task, config)
         self.teachers = Teachers(critic, world)
 
     @classmethod
+    def needs_geometry(cls, config: Any) -> bool:
+        return True
+
+    @classmethod
     def notes(cls, config: Any) -> list[str]:
         return ["Acts greedily through a learned model of the states, not in its paper's way."]
 
-    def act(self, state: Tensor, goal: Tensor) -> Tensor:
+    def step(self, memory: None, state: Tensor, goal: Tensor) -> tuple[Tensor, None]:
         config, task, (critic, world) = self.config, self.task, self.teachers
 
         def cost_of(action: Tensor) -> Tensor:
@@ -38,4 +42,4 @@ class Greedy(Untrained):
             moved: Tensor = task.achieved(end - state).norm(dim=1) / task.stride
             return critic.distance(end, goal) + config.stall_cost * (config.pace - moved).relu()
 
-        return cheapest_choice(cost_of, state, task.action_size)
+        return cheapest_choice(cost_of, state, task.action_size), None

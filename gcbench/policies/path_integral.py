@@ -19,7 +19,7 @@ class PathIntegralConfig(PlannerConfig):
 class PathIntegral(Planner):
     """A plan is [episodes, decisions, action]."""
 
-    config: PathIntegralConfig  # type: ignore[assignment]
+    config: PathIntegralConfig
 
     @abstractmethod
     def cost(self, state: Tensor, goal: Tensor, actions: Tensor) -> Tensor:

@@ -2,16 +2,15 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
-from itertools import count
-from typing import Any
+from typing import Any, ClassVar, NamedTuple
 
 import torch
 from pydantic import PositiveInt
 from torch import Tensor
 
-from gcbench.api import Batch, Learner, Losses, Sampler, Settings, Shape, Task
+from gcbench.api import Policy, Settings, Task
+from gcbench.api.part import Trait
 
-type Act = Callable[[Tensor, Tensor], Tensor]
 type Noise = Callable[..., Tensor]  # standard normal numbers of the given sizes
 
 
@@ -25,17 +24,15 @@ def noise_from(seed: int) -> Noise:
     return lambda *sizes: torch.randn(sizes, generator=generator)
 
 
-class Untrained(Learner):
-    config: Any  # any `Settings`: there are no steps or rates to set
-
-    def draw(self, data: Sampler, shape: Shape) -> Batch:
-        raise NotImplementedError
-
-    def losses(self, batch: Batch) -> Losses:
-        raise NotImplementedError
+class Memory(NamedTuple):
+    noise: Noise
+    plan: Tensor | None = None
+    age: int = 0  # steps since the plan was made
 
 
-class Planner(Untrained):
+class Planner(Policy):
+    config: PlannerConfig
+    requires: ClassVar[tuple[Trait, ...]] = ("continuous actions",)
     seed: Tensor
 
     def __init__(self, task: Task, config: PlannerConfig) -> None:
@@ -50,19 +47,15 @@ class Planner(Untrained):
     def follow(self, plan: Tensor, state: Tensor, age: int) -> Tensor:
         """The action, `age` steps after the plan was made."""
 
-    def pilot(self) -> Act:
-        """A policy for one batch of episodes, from their first step on. It remembers their plans."""
-        steps, noise = count(), noise_from(int(self.seed))
-        plan: Tensor | None = None
+    @classmethod
+    def needs_geometry(cls, config: Any) -> bool:
+        return True
 
-        def act(state: Tensor, goal: Tensor) -> Tensor:
-            nonlocal plan
-            age = next(steps) % self.config.replan
-            if plan is None or not age:
-                plan = self.plan(state, goal, plan, noise)
-            return self.follow(plan, state, age).clamp(-1, 1)
+    def start(self, states: Tensor, goals: Tensor) -> Memory:
+        return Memory(noise_from(int(self.seed)))
 
-        return act
-
-    def act(self, state: Tensor, goal: Tensor) -> Tensor:
-        return self.pilot()(state, goal)
+    def step(self, memory: Memory, states: Tensor, goals: Tensor) -> tuple[Tensor, Memory]:
+        noise, plan, age = memory
+        if plan is None or age == self.config.replan:
+            plan, age = self.plan(states, goals, plan, noise), 0
+        return self.follow(plan, states, age).clamp(-1, 1), Memory(noise, plan, age + 1)

@@ -40,6 +40,7 @@ class RolloutConfig(ProspectConfig, NetworkConfig):
 class Rollout(Learner):
     config: RolloutConfig
     needs = ("critic", "world")
+    requires = ("continuous actions",)
     carried: Tensor  # [batch, state + goal]: where the last update's rollouts ended
     unfinished: Tensor
 
@@ -49,6 +50,10 @@ class Rollout(Learner):
         self.actor = Actor(task, config)
         self.register_buffer("carried", torch.zeros(config.batch_size, task.state_size + task.goal_size))
         self.register_buffer("unfinished", torch.zeros(config.batch_size, dtype=torch.bool))
+
+    @classmethod
+    def needs_geometry(cls, config: Any) -> bool:
+        return True
 
     @classmethod
     def notes(cls, config: Any) -> list[str]:

@@ -17,7 +17,7 @@ class UnguidedConfig(PlannerConfig):
 class Unguided(Planner):
     """A plan is [episodes, waypoints, state + action]."""
 
-    config: UnguidedConfig  # type: ignore[assignment]
+    config: UnguidedConfig
     needs: ClassVar[tuple[str, ...]] = ("diffuser",)
 
     def __init__(self, task: Task, config: UnguidedConfig, diffuser: Diffuser) -> None:

@@ -16,7 +16,7 @@ from gcbench.report.setting import (
 )
 from gcbench.results.records import Record, Regime
 
-REGIME_ORDER = ("offline", "online", None, "reference")
+REGIME_ORDER = ("offline", "online", "external", None, "reference")
 
 
 @dataclass(frozen=True)

@@ -55,9 +55,10 @@ def details_of(record: Record) -> dict[str, float | None]:
     return {
         "return": outcomes.mean_return,
         "success": outcomes.success,
-        "env_steps": record.cost.env_steps,
-        "cpu_seconds": record.cost.cpu_seconds,
-        "updates": record.cost.updates,
+        **{
+            name: None if record.regime == "external" else getattr(record.cost, name)
+            for name in ("env_steps", "cpu_seconds", "updates")
+        },
         "ended_at_goal": outcomes.mean(outcomes.ended_at_goal),
         "steps_to_goal": outcomes.mean(outcomes.steps_to_goal),
         "rank_correlation": _if_finite(accuracy.rank_correlation) if accuracy else None,

@@ -29,11 +29,8 @@ class Run(Cell):
 
     @property
     def is_stale(self) -> bool:
-        """Whether the code behind its record has changed since."""
-        if not self.record:
-            return False
-        plugin = self.record.plugin
-        return not self.record.code.is_current or bool(plugin and plugin.has_changed(self.folder))
+        """Whether the code or files behind its record have changed since."""
+        return bool(self.record and self.record.is_stale(self.folder))
 
     @cached_property
     def setting(self) -> Setting | None:

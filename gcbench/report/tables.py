@@ -129,7 +129,7 @@ def _label(method: Method) -> str:
         counts = [record.cost.env_steps for record in method.records]
         steps = "–".join(dict.fromkeys(map(abbreviate, (min(counts), max(counts)))))
         return f"{method.name} (online, {steps} steps)"
-    return f"{method.name} ({method.regime})" if method.regime in ("online", "reference") else method.name
+    return f"{method.name} ({method.regime})" if method.regime not in ("offline", None) else method.name
 
 
 def _entry(method: Method, column: Column) -> Entry:

@@ -1,11 +1,13 @@
 """A training stage's folder. Its summary is written last, and alone means that the stage is finished."""
 
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import JsonValue, ValidationError
 
 from gcbench.results.atomic import write_text
+from gcbench.results.inputs import Inputs
 from gcbench.results.records import FORMAT, Cost, Stored
 
 
@@ -19,6 +21,7 @@ class StageSummary(Stored):
     snapshots: list[Snapshot]  # spread over training; the last holds the final weights
     # What it takes to build the learner again without its suite.
     learner: dict[str, JsonValue]
+    precision: str = "float32"  # of its matrix products
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,21 @@ class StageFolder:
             return self.holds(self.summary().snapshots)
         except FileNotFoundError, ValidationError:
             return False
+
+    def inputs(self) -> Inputs | None:
+        """Kept from the stage's start on, so that it never resumes on other inputs than it began with."""
+        try:
+            return Inputs.model_validate_json((self.path / "inputs.json").read_bytes())
+        except FileNotFoundError, ValidationError:
+            return None
+
+    def keep_inputs(self, inputs: Inputs) -> None:
+        write_text(self.path / "inputs.json", inputs.model_dump_json())
+
+    def clear(self) -> None:
+        (self.path / "stage.json").unlink(missing_ok=True)  # first, so that it is never taken for finished
+        if self.path.exists():
+            shutil.rmtree(self.path)
 
     def finish(self, summary: StageSummary) -> None:
         write_text(self.path / "stage.json", summary.model_dump_json())

@@ -10,7 +10,7 @@ from pathlib import Path
 
 PACKAGE_PARENT = Path(__file__).parents[2]
 # Imports that are not followed: these store and fetch, and data enters an id by its own digest.
-INERT_MODULES = re.compile(r"gcbench\.(results|errors|data(?!\.sampling|\.replay|\.geometry))")
+INERT_MODULES = re.compile(r"gcbench\.(results|errors|fields|plugins|data(?!\.sampling|\.replay|\.geometry))")
 
 
 def digest(*parts: object) -> str:
@@ -35,6 +35,11 @@ def files_digest(files: Iterable[Path], plugin_root: Path | None = None) -> str:
             seen[file], imported = _read(file, file.read_bytes(), plugin_root)
             pending.extend(imported)
     return digest(sorted(seen.values()))
+
+
+def source_digest(file: Path) -> str:
+    """Of one Python file alone."""
+    return _read(file, file.read_bytes(), None)[0]
 
 
 @cache

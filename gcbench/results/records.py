@@ -9,6 +9,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, JsonValue, model_validator
 
 from gcbench.results.ids import code_digest, files_digest
+from gcbench.results.inputs import Inputs
 
 FORMAT = 3  # earlier formats only lack fields, and are read as they are
 
@@ -16,7 +17,8 @@ SUCCESS_PROTOCOL = "success"  # its return is 1 if the goal was reached at any s
 
 type Source = Literal["published", "generated", "local", "none"]
 # offline: the dataset alone. online: trained in the simulator. reference: untrained, and may read the map.
-type Regime = Literal["offline", "online", "reference"]
+# external: trained elsewhere, on no one knows what.
+type Regime = Literal["offline", "online", "external", "reference"]
 
 Count = Annotated[int, Field(ge=0, lt=2**63)]
 PositiveCount = Annotated[int, Field(gt=0, lt=2**63)]
@@ -167,6 +169,18 @@ class Record(Stored):
     code: CodeStamp
     plugin: PluginStamp | None = None
     versions: dict[str, str]
+    inputs: Inputs = Field(default_factory=Inputs)
+    suite_file: str | None = (
+        None  # its path from the results folder, if `inputs` has paths that start beside it
+    )
+    precision: str = "float32"  # the lowest of its stages' matrix products
+
+    def is_stale(self, folder: Path) -> bool:
+        """Whether code or files behind it have changed. Those that it was moved away from are unknown."""
+        if not self.code.is_current or (self.plugin and self.plugin.has_changed(folder)):
+            return True
+        suite = (folder / self.suite_file).resolve() if self.suite_file else None
+        return bool(suite and suite.is_file() and self.inputs.changed_file(suite.parent))
 
     @property
     def score(self) -> float:

@@ -23,7 +23,7 @@ class Arrays:
 
 @dataclass(frozen=True)
 class Trace(Arrays):
-    """Positions are (x, y) in cells from the maze's top left corner: x to the right, y downwards.
+    """Positions are (x, y) in squares from the maze's top left corner: x to the right, y downwards.
 
     Maps are images of the whole maze, first row on top, with NaN inside walls.
     """
@@ -31,7 +31,7 @@ class Trace(Arrays):
     paths: NDArray[np.floating]  # [episodes, frames, 2]; a sample of the episodes, failures among them
     goals: NDArray[np.floating]  # [episodes, 2]
     reached: NDArray[np.bool_]  # [episodes]
-    fences: NDArray[np.floating] | None = None  # [fences, ends, 2]; thin walls between cells
+    fences: NDArray[np.floating] | None = None  # [fences, ends, 2]; thin walls between squares
     coverage: NDArray[np.floating] | None = None  # the dataset's share of visits
     map_goal: NDArray[np.floating] | None = None  # [2]; the goal of the two maps below, for critics only
     learned_steps: NDArray[np.floating] | None = None  # the critic's distance, from rest
@@ -44,9 +44,10 @@ class Trace(Arrays):
 
 @dataclass(frozen=True)
 class ValueGrids(Arrays):
-    """MountainCar's maps, as [goals, positions, velocities]."""
+    """Maps of a task whose states are a grid in two dimensions, as [goals, across, up]."""
 
     names: NDArray[np.str_]  # of the goals
     inside: NDArray[np.bool_]  # where each goal counts as reached
     learned_steps: NDArray[np.floating]
     true_steps: NDArray[np.floating]  # infinite where there is no way
+    axes: NDArray[np.str_] | None = None  # what runs across, and what up

@@ -1,13 +1,10 @@
 """The names by which a suite asks for a learner or a policy."""
 
-import importlib.util
+from collections.abc import Iterable
 from pathlib import Path
 
-from gcbench.engine.code import Code
-from gcbench.engine.plugin_path import import_from
-from gcbench.engine.references import REFERENCES
 from gcbench.errors import InputError, describe_unknown
-from gcbench.results.ids import files_digest
+from gcbench.plugins.code import Code
 
 ALGORITHMS = {
     name: f"gcbench.algos.{name.replace('-', '_')}"
@@ -26,32 +23,18 @@ POLICIES = {
 MODELS = {name: f"gcbench.models.{name}" for name in ("world", "diffuser")}
 
 
-def find_algorithm(name: str, folder: Path) -> Code:
+def find_algorithm(name: str, folder: Path, references: Iterable[str] = ()) -> Code:
     """A built-in's name, a path relative to the suite's folder, or `package.module`."""
-    if name in ALGORITHMS:
-        return Code.builtin(ALGORITHMS[name])
-    if name.endswith(".py"):
-        file = (folder / Path(name.replace("\\", "/")).expanduser()).resolve()
-        if not file.is_file():
-            raise InputError(f"there is no file {file}")
-        module, root = None, file.parent
-    else:
-        file, module = _find_module(name, folder), name
-        root = file.parents[name.count(".") + (file.name == "__init__.py")]
-    try:
-        return Code(file, module, root, files_digest([file], root))
-    except SyntaxError as error:
-        raise InputError(f"{error.filename}:{error.lineno}: {error.msg}") from None
+    return _find(name, folder, ALGORITHMS, describe_unknown("algorithm", name, [*ALGORITHMS, *references]))
 
 
-def _find_module(name: str, folder: Path) -> Path:
+def find_policy(name: str, folder: Path) -> Code:
+    return _find(name, folder, POLICIES, describe_unknown("policy", name, [OWN_ACTOR, *POLICIES]))
+
+
+def _find(name: str, folder: Path, built_in: dict[str, str], otherwise: str) -> Code:
+    if name in built_in:
+        return Code.builtin(built_in[name])
     if "." not in name:
-        raise InputError(describe_unknown("algorithm", name, [*ALGORITHMS, *REFERENCES]))
-    import_from(folder)
-    try:
-        spec = importlib.util.find_spec(name)
-    except Exception as error:  # finding a module runs its packages' code
-        raise InputError(f"cannot import {name!r}: {error}") from None
-    if spec is None or spec.origin is None:
-        raise InputError(f"there is no module {name!r}")
-    return Path(spec.origin)
+        raise InputError(otherwise)
+    return Code.find(name, folder)

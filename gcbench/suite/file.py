@@ -1,17 +1,17 @@
 """Suites: which methods meet which tasks, over which seeds."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BeforeValidator, ConfigDict, Field
 
 from gcbench.errors import InputError, describe_unknown
+from gcbench.fields import Entry, FieldError, Name, Names, Params, as_number, normal_name, validate
 from gcbench.results.packaged import packaged
-from gcbench.suite.yaml_file import FieldError, YamlFile, validate
+from gcbench.suite.yaml_file import YamlFile
 from gcbench.tasks.sources import Mode
 
 MAX_SEEDS = 1_000
@@ -19,20 +19,6 @@ MAX_EPISODES = 100_000
 MAX_HORIZON = 100_000
 
 BUNDLED = packaged("suites")
-
-
-def as_number(value: Any) -> Any:
-    """`3e-4`, `1e5` and `100_000` as numbers, in nested values too. Other text stays as it is."""
-    if isinstance(value, dict):
-        return {key: as_number(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [as_number(item) for item in value]
-    if isinstance(value, str) and re.fullmatch(
-        r"[-+]?(\d+(_\d+)*\.?\d*|\.\d+)([eE][-+]?\d+)?", value.strip()
-    ):
-        number = float(value)
-        return int(number) if number.is_integer() and abs(number) < 2**53 else number
-    return value
 
 
 def parse_seeds(value: Any) -> list[int]:
@@ -51,34 +37,16 @@ def parse_seeds(value: Any) -> list[int]:
     return seeds
 
 
-def normal_name(name: str) -> str:
-    """Editors and shells disagree on how an accent is encoded."""
-    return unicodedata.normalize("NFC", name.strip())
-
-
-Name = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(normal_name)]
-Names = Annotated[
-    list[Name], BeforeValidator(lambda v: v.split(",") if isinstance(v, str) else v), Field(min_length=1)
-]
-Params = Annotated[dict[str, Any], BeforeValidator(lambda value: {} if value is None else as_number(value))]
-Rows = Annotated[list[int], BeforeValidator(lambda v: v if isinstance(v, list) else [v]), Field(min_length=1)]
 Episodes = Annotated[int, Field(ge=1, le=MAX_EPISODES), BeforeValidator(as_number)]
 
 
-class Entry(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-
 class TaskEntry(Entry):
+    """The keys that every task has. The others are for its family to check."""
+
+    model_config = ConfigDict(extra="allow")
+
     name: Name
-    dataset: Name | None = None
-    env: Name | None = None  # a simulator, in place of data
-    images: bool = False  # see the simulator through a camera
-    collect: Params = Field(default_factory=dict)  # lets methods that need data gather it in the simulator
-    maze: str | None = None
-    start_rows: Rows | None = None
-    goal_rows: Rows | None = None
-    recipe: Params = Field(default_factory=dict)
+    family: Name | None = None  # a folder of the user's; a built-in family knows its tasks by their keys
     horizon: Annotated[int, Field(ge=1, le=MAX_HORIZON), BeforeValidator(as_number)] | None = None
     protocols: Names | None = None
     episodes: Episodes | None = None
@@ -89,7 +57,7 @@ class TaskEntry(Entry):
 class MethodEntry(Entry):
     name: Name
     algo: Name | None = None  # the name, if not given
-    policy: Name | None = None  # `rollout` for an offline learner that gives a distance, else `actor`
+    policy: Name | None = None  # a built-in or a plug-in; the default depends on the learner and the task
     params: Params = Field(default_factory=dict)
 
 
@@ -118,11 +86,6 @@ class Suite:
     @property
     def folder(self) -> Path:
         return self.file.path.absolute().parent
-
-    def has(self, task: str, method: str) -> bool:
-        return task in (entry.name for entry in self.tasks) and method in (
-            entry.name for entry in self.methods
-        )
 
 
 def bundled_suites() -> dict[str, Path]:

@@ -1,24 +1,27 @@
 """A suite's method, resolved: the code and the full settings of each of its parts."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
-from gcbench.engine.code import Code
-from gcbench.engine.references import REFERENCES
+from gcbench.api import Config, Policy
+from gcbench.engine.parts import config_of, gives, is_trained, part_of
 from gcbench.errors import InputError, describe_unknown
+from gcbench.fields import FieldError, Place, validate, within
+from gcbench.plugins.code import Code
 from gcbench.results.records import Regime
-from gcbench.suite.catalog import MODELS, OWN_ACTOR, POLICIES, find_algorithm
-from gcbench.suite.file import MethodEntry, TaskEntry
-from gcbench.suite.yaml_file import FieldError, Place, validate
-from gcbench.tasks.mountain_car import dataset as car
+from gcbench.suite.catalog import MODELS, OWN_ACTOR, POLICIES, find_algorithm, find_policy
+from gcbench.suite.file import MethodEntry
+from gcbench.tasks.family import TaskPlan
+from gcbench.tasks.references import Reference
+from gcbench.tasks.registry import families
 
 # Settings by dotted key, each with the place where it was given.
 type Settings = dict[str, tuple[Any, Place]]
 LEARNER = ""  # the part whose keys have no prefix
+USERS_POLICY = "policy"  # the part, and so the prefix, of a policy that is a plug-in
 
 
 @dataclass(frozen=True)
@@ -27,10 +30,13 @@ class Method:
     algo: str
     policy: str
     parts: dict[str, Code]  # LEARNER, then any policy and models; none for a reference
+    reference: type[Reference] | None = None
 
     @property
     def models(self) -> dict[str, type[BaseModel]]:
-        return {part: code.config for part, code in self.parts.items()} or {LEARNER: REFERENCES[self.algo]}
+        if self.reference:
+            return {LEARNER: self.reference}
+        return {part: config_of(code) for part, code in self.parts.items()}
 
     @property
     def keys(self) -> list[str]:
@@ -40,13 +46,13 @@ class Method:
 
     @property
     def acting_part(self) -> str:
-        return self.policy if self.policy in self.parts else LEARNER
+        return next((part for part in self.parts if part in (*POLICIES, USERS_POLICY)), LEARNER)
 
     @property
     def regime(self) -> Regime:
         if not self.parts:
             return "reference"
-        return "online" if "simulator" in self.parts[LEARNER].learner.needs else "offline"
+        return "online" if "simulator" in part_of(self.parts[LEARNER]).needs else "offline"
 
     def label(self, part: str) -> str:
         return part if part in MODELS else f"{self.name} {part}".strip()
@@ -68,7 +74,9 @@ class Method:
         configs = {}
         for part, model in self.models.items():
             try:
-                configs[part] = validate(model, values[part])
+                configs[part] = config = validate(model, values[part])
+                if isinstance(config, Config):  # whose bounds a subclass drops when it sets another default
+                    validate(Config, {key: getattr(config, key) for key in ("steps", "batch_size")})
             except FieldError as error:
                 key = f"{part}.{error.place[0]}".lstrip(".") if error.place else ""
                 if key in settings:
@@ -79,52 +87,82 @@ class Method:
         return configs
 
 
-def resolve_method(entry: MethodEntry, place: Place, folder: Path, tasks: Sequence[TaskEntry] = ()) -> Method:
-    algo = entry.algo or entry.name
-    if algo in REFERENCES:
+def resolve_method(entry: MethodEntry, place: Place, folder: Path, task: TaskPlan | None = None) -> Method:
+    """The task decides the default policy, and what a reference row is."""
+    algo, references = entry.algo or entry.name, every_reference() | dict(task.references if task else {})
+    if algo in references:
         if entry.policy:
             raise FieldError((*place, "policy"), f"{algo} is not trained, so it takes no policy")
-        return Method(entry.name, algo, algo, {})
-    try:
-        code = find_algorithm(algo, folder)
-        policy = entry.policy or _default_policy(code, tasks)
-    except InputError as error:
-        raise FieldError((*place, "algo"), str(error)) from None
-
-    if policy not in (OWN_ACTOR, *POLICIES):
-        raise FieldError((*place, "policy"), describe_unknown("policy", policy, [OWN_ACTOR, *POLICIES]))
-    parts = {LEARNER: code} | ({} if policy == OWN_ACTOR else {policy: Code.builtin(POLICIES[policy])})
-    if lack := _lack(code, algo, parts.get(policy)):
-        raise FieldError((*place, "policy"), f"the {policy} policy needs {lack}")
-    if unknown := set(code.learner.needs) - {"world", "simulator"}:
-        raise FieldError((*place, "algo"), describe_unknown("need", min(unknown), ["world", "simulator"]))
-    needs = {need for part in parts.values() for need in part.learner.needs} - {algo}
+        return Method(entry.name, algo, algo, {}, references[algo])
+    with within(*place, "algo"):
+        code = find_algorithm(algo, folder, references)
+        if not is_trained(code):
+            raise InputError(f"{code.file} defines a policy and no learner; give it as the `policy`")
+        _require_needs(code, ["world", "simulator"])
+    parts, policy = {LEARNER: code}, entry.policy or _default_policy(code, task)
+    with within(*place, "policy"):
+        acting = None if policy == OWN_ACTOR else find_policy(policy, folder)
+        if lack := _lack(code, algo, acting):
+            raise InputError(f"the {policy} policy needs {lack}")
+        if acting:
+            _require_needs(acting, ["critic", *MODELS])
+            parts[USERS_POLICY if acting.root else policy] = acting
+    needs = {need for part in parts.values() for need in part_of(part).needs} - {algo}
     parts |= {name: Code.builtin(module) for name, module in MODELS.items() if name in needs}
     return Method(entry.name, algo, policy, parts)
 
 
-def _default_policy(code: Code, tasks: Sequence[TaskEntry]) -> str:
+def every_reference() -> dict[str, type[Reference]]:
+    return {name: row for family in families() for name, row in family.references.items()}
+
+
+def _require_needs(code: Code, known: list[str]) -> None:
+    if unknown := set(part_of(code).needs) - set(known):
+        raise InputError(describe_unknown("need", min(unknown), known))
+
+
+def _acts(code: Code) -> bool:
+    return gives(code, "act") or issubclass(part_of(code), Policy)
+
+
+def _default_policy(code: Code, task: TaskPlan | None) -> str:
     if code.module == MODELS["diffuser"]:
         return "unguided"
-    is_online = "simulator" in code.learner.needs or {bool(task.env) for task in tasks} == {True}
-    if not code.gives("distance") or (is_online and code.gives("act")):
+    learner: Any = part_of(code)
+    # What a user wrote is what is scored. An `act` that was only inherited from a built-in is not that.
+    has_own_actor = issubclass(learner, Policy) or not learner.act.__module__.startswith("gcbench.")
+    is_online = "simulator" in learner.needs or bool(task and not task.has_data)
+    lacks_geometry = bool(task and not task.has_geometry)
+    if has_own_actor or not gives(code, "distance") or (_acts(code) and (is_online or lacks_geometry)):
         return OWN_ACTOR
-    return "greedy" if {task.dataset for task in tasks} == {car.DATASET_ID} else "rollout"
+    if task and "discrete actions" in task.traits:
+        return "greedy"
+    return "awr" if lacks_geometry else "rollout"
 
 
 def _lack(code: Code, algo: str, policy: Code | None) -> str | None:
     """What the policy needs of the learner, and does not find."""
-    if policy and "critic" not in policy.learner.needs:
-        return None if algo == "diffuser" else "`algo: diffuser`, since it has no use for a critic"
-    required = "distance" if policy else "act"
-    return None if code.gives(required) else f"a `{required}` method, and {algo} has none"
+    if policy is None:
+        return None if _acts(code) else f"an `act` method, and {algo} has none"
+    if not _acts(policy):
+        return "a `step` or an `act` method, and has neither"
+    if "critic" not in part_of(policy).needs:
+        if algo == "diffuser":
+            return None
+        return (
+            f"{algo} among its `needs`, as 'critic'"
+            if policy.root
+            else "`algo: diffuser`, since it has no use for a critic"
+        )
+    # A plug-in may ask its critic for actions instead, and is tried out before it is run.
+    return None if policy.root or gives(code, "distance") else f"a `distance` method, and {algo} has none"
 
 
 def flatten(params: dict[str, Any], place: Place) -> Settings:
     """`{rollout: {steps: 5}}` and `{rollout.steps: 5}` are the same setting."""
     settings: Settings = {}
     for key, value in params.items():
-        if key in (*POLICIES, *MODELS) and isinstance(value, dict):
+        if key in (*POLICIES, *MODELS, USERS_POLICY) and isinstance(value, dict):
             found = {f"{key}.{inner}": (item, (*place, key, inner)) for inner, item in value.items()}
         else:
             found = {key: (value, (*place, key))}

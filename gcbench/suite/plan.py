@@ -7,15 +7,19 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from gcbench.engine.jobs import Evaluation, Job, Stage
-from gcbench.engine.references import NOTES, has_row
+from gcbench.engine.jobs import Evaluation, Job, Rehearsal, Setup, Stage
+from gcbench.engine.parts import part_of
 from gcbench.errors import InputError, describe_unknown
+from gcbench.fields import FieldError, within
+from gcbench.plugins.code import Code
 from gcbench.results.folder import Manifest, MazeSource, ResultsFolder, Row
 from gcbench.suite.file import MAX_EPISODES, Suite, select
+from gcbench.suite.fit import require_fit, require_workable
 from gcbench.suite.methods import LEARNER, Method, Settings, flatten, resolve_method
-from gcbench.suite.problems import TaskPlan, resolve_task
-from gcbench.suite.yaml_file import FieldError
-from gcbench.tasks.problem import Problem, Split
+from gcbench.suite.tasks import ResolvedTask, resolve_task
+from gcbench.tasks.family import TaskPlan
+from gcbench.tasks.problem import Split
+from gcbench.tasks.references import Reference
 from gcbench.tasks.sources import SOURCE_OF, Mode, choose_source
 
 MAX_CELLS = 20_000
@@ -45,6 +49,7 @@ class Pairing:
     method: Method
     configs: dict[str, BaseModel]
     episodes: int
+    family: Code | None = None  # the task's, if it is a user's own
 
     def params(self, given_only: bool = False) -> dict[str, Any]:
         return {
@@ -73,6 +78,15 @@ class Plan:
                 pending[job.id] = job
         return list(pending.values())
 
+    def rehearsals(self, jobs: list[Job]) -> list[Rehearsal]:
+        """One for each plug-in's row that these jobs would score, on each task."""
+        found = {
+            (job.task, *(stage.code for stage in job.stage.lineage)): Rehearsal(job.method, job.stage)
+            for job in reversed(jobs)
+            if isinstance(job, Evaluation) and job.stage and job.plugins
+        }
+        return list(found.values())[::-1]
+
     @property
     def rows(self) -> list[Row]:
         return [
@@ -98,40 +112,52 @@ def check_suite(suite: Suite, choices: Choices) -> list[Pairing]:
     if not 1 <= (choices.episodes or 1) <= MAX_EPISODES:
         raise InputError(f"--episodes must be from 1 to the limit of {MAX_EPISODES:,}")
     with _locating_errors(suite):
-        tasks = {i: resolve_task(entry, ("tasks", i), suite) for i, entry in chosen_tasks.items()}
-        columns = sum(len(task.protocols) for task in tasks.values())
+        tasks = {t: resolve_task(t, suite) for t in chosen_tasks}
+        columns = sum(len(task.plan.protocols) for task in tasks.values())
         if (cells := columns * len(choices.trials or chosen_methods) * seeds) > MAX_CELLS:
             raise InputError(f"the suite has {cells:,} cells, and the limit is {MAX_CELLS:,}; split it up")
+        # A method's parts, and so its params, can depend on the task.
         methods = {
-            i: resolve_method(entry, ("methods", i), suite.folder, suite.tasks)
-            for i, entry in chosen_methods.items()
+            (t, m): resolve_method(entry, ("methods", m), suite.folder, task.plan)
+            for t, task in tasks.items()
+            for m, entry in chosen_methods.items()
         }
-        defaults, commanded = flatten(suite.header.params, ("params",)), flatten(choices.params, ("--set",))
-        _require_takers(commanded, methods.values())
-        _require_takers(defaults, _every_method(suite, methods))
-
-        pairings = []
-        for t, task in tasks.items():
-            entry = chosen_tasks[t]
+        _require_takers(flatten(choices.params, ("--set",)), methods.values())
+        _require_takers(flatten(suite.header.params, ("params",)), _every_method(suite, methods, tasks))
+        for t, entry in chosen_tasks.items():
             for name in entry.overrides.keys() - (names := [method.name for method in suite.methods]):
                 raise FieldError(("tasks", t, "overrides", name), describe_unknown("method", name, names))
-            shared = flatten(entry.params, ("tasks", t, "params"))
-            _require_takers(shared, _every_method(suite, methods))
-            for m, method in methods.items():
-                if refusal := task.refusal(method):
-                    raise FieldError(("methods", m), refusal)
-                settings = (
-                    _taken_by(method, defaults | shared)
-                    | flatten(chosen_methods[m].params, ("methods", m, "params"))
-                    | flatten(entry.overrides.get(method.name, {}), ("tasks", t, "overrides", method.name))
-                    | _taken_by(method, commanded)
-                )
-                episodes = choices.episodes or entry.episodes or suite.header.episodes
-                for name, (base, trial) in (choices.trials or {method.name: (method.name, {})}).items():
-                    if base == method.name:
-                        configs = method.configure(settings | flatten(trial, ("--param",)))
-                        pairings.append(Pairing(task, replace(method, name=name), configs, episodes))
-    return pairings
+            _require_takers(
+                flatten(entry.params, ("tasks", t, "params")), _every_method(suite, methods, tasks)
+            )
+        return [
+            pairing
+            for (t, m), method in methods.items()
+            for pairing in _pairings(suite, choices, t, m, tasks[t], method)
+        ]
+
+
+def _pairings(
+    suite: Suite, choices: Choices, t: int, m: int, task: ResolvedTask, method: Method
+) -> Iterator[Pairing]:
+    """One, or one for each of a sweep's trials."""
+    entry = suite.tasks[t]
+    with within("methods", m):
+        require_fit(method, task.plan)
+    shared = flatten(suite.header.params, ("params",)) | flatten(entry.params, ("tasks", t, "params"))
+    settings = (
+        _taken_by(method, shared)
+        | flatten(suite.methods[m].params, ("methods", m, "params"))
+        | flatten(entry.overrides.get(method.name, {}), ("tasks", t, "overrides", method.name))
+        | _taken_by(method, flatten(choices.params, ("--set",)))
+    )
+    episodes = choices.episodes or entry.episodes or suite.header.episodes
+    for name, (base, trial) in (choices.trials or {method.name: (method.name, {})}).items():
+        if base == method.name:
+            configs = method.configure(settings | flatten(trial, ("--param",)))
+            with within("methods", m):
+                require_workable(method, configs, task.plan)
+            yield Pairing(task.plan, replace(method, name=name), configs, episodes, task.family)
 
 
 def make_plan(
@@ -148,53 +174,63 @@ def make_plan(
     problems = {
         name: task.open(pinned if task.published_id else mode, dry_run) for name, task in tasks.items()
     }
+    if not all(task.is_known for task in tasks.values()):
+        pairings = check_suite(suite, choices)
+    suite_file = suite.file.path.absolute()
     evaluations = [
         evaluation
         for seed in choices.seeds or suite.header.seeds
         for pairing in pairings
-        for evaluation in _evaluations(suite.name, pairing, problems[pairing.task.name], seed, choices.split)
+        for setup in [Setup(pairing.task.name, problems[pairing.task.name], suite_file, pairing.family)]
+        for evaluation in _evaluations(suite.name, pairing, setup, seed, choices.split)
     ]
     return Plan(evaluations, source)
 
 
-def acting_stage(
-    method: Method, configs: dict[str, BaseModel], problem: Problem, seed: int, task: str
-) -> Stage:
+def acting_stage(method: Method, configs: dict[str, BaseModel], setup: Setup, seed: int) -> Stage:
     """The stage whose policy is scored, linked to those that it needs."""
 
     def stage(part: str) -> Stage:
         code = method.parts[part]
-        parts = {need: stage(method.part_for(need)) for need in code.learner.needs if need != "simulator"}
+        parts = {need: stage(method.part_for(need)) for need in part_of(code).needs if need != "simulator"}
+        is_policy = LEARNER != part == method.acting_part
         return Stage(
-            f"{task} / {method.label(part)} / seed {seed}",
-            problem,
-            code,
-            configs[part].model_dump(mode="json"),
-            seed,
-            parts,
+            method.label(part), setup, code, configs[part].model_dump(mode="json"), seed, parts, is_policy
         )
 
     return stage(method.acting_part)
 
 
-def _evaluations(
-    suite: str, pairing: Pairing, problem: Problem, seed: int, split: Split
-) -> Iterator[Evaluation]:
-    task, method, configs = pairing.task, pairing.method, pairing.configs
+def _evaluations(suite: str, pairing: Pairing, setup: Setup, seed: int, split: Split) -> Iterator[Evaluation]:
+    task, method, configs, problem = pairing.task, pairing.method, pairing.configs, setup.problem
     if pairing.episodes * problem.horizon > MAX_EVALUATION_STEPS:
         raise InputError(
             f"{task.name}: episodes x horizon is over the limit of {MAX_EVALUATION_STEPS:,} steps"
         )
-    stage = acting_stage(method, configs, problem, seed, task.name) if method.parts else None
-    notes = [note for part, code in method.parts.items() for note in code.learner.notes(configs[part])]
-    notes += NOTES.get(method.algo, [])
+    notes = [note for part, code in method.parts.items() for note in part_of(code).notes(configs[part])]
+    reference = config if isinstance(config := configs[LEARNER], Reference) else None
+    if reference:
+        reference.check(problem)
+        notes += reference.notes
+    stage = acting_stage(method, configs, setup, seed) if method.parts else None
     for name in task.protocols:
-        if has_row(method.algo, configs[LEARNER], name):
+        if not reference or reference.has_row(name):
             protocol = problem.protocol(name, pairing.episodes, split)
             yield Evaluation(
-                suite, task.name, method.name, seed, problem, protocol, method.algo, method.policy,
-                pairing.params(), task.regime(method), notes + problem.notes(protocol), stage,
-            )  # fmt: skip
+                suite=suite,
+                setup=setup,
+                method=method.name,
+                seed=seed,
+                protocol=protocol,
+                algo=method.algo,
+                policy=method.policy,
+                params=pairing.params(),
+                regime="online" if task.collection and stage else method.regime,
+                notes=notes + problem.notes(protocol),
+                inspector=task.inspector,
+                stage=stage,
+                reference=reference,
+            )
 
 
 def _with_stages(evaluations: list[Evaluation]) -> list[Job]:
@@ -209,12 +245,16 @@ def _taken_by(method: Method, settings: Settings) -> Settings:
     return {key: setting for key, setting in settings.items() if key in method.keys}
 
 
-def _every_method(suite: Suite, chosen: dict[int, Method]) -> Iterator[Method]:
+def _every_method(
+    suite: Suite, chosen: dict[tuple[int, int], Method], tasks: dict[int, ResolvedTask]
+) -> Iterator[Method]:
     """The chosen come first, so that another's plug-in is loaded only if it has to be."""
     yield from chosen.values()
-    for i, entry in enumerate(suite.methods):
-        if i not in chosen:
-            yield resolve_method(entry, ("methods", i), suite.folder, suite.tasks)
+    for t in [*tasks, *(t for t in range(len(suite.tasks)) if t not in tasks)]:
+        task = tasks.get(t) or resolve_task(t, suite)
+        for m, entry in enumerate(suite.methods):
+            if (t, m) not in chosen:
+                yield resolve_method(entry, ("methods", m), suite.folder, task.plan)
 
 
 def _require_takers(settings: Settings, methods: Iterable[Method]) -> None:

@@ -10,8 +10,9 @@ from statistics import fmean
 from typing import Any
 
 from gcbench.errors import InputError, describe_unknown
+from gcbench.fields import as_number, normal_name
 from gcbench.results.folder import ResultsFolder, Row
-from gcbench.suite.file import Suite, as_number, normal_name
+from gcbench.suite.file import Suite
 from gcbench.suite.plan import Choices, check_suite
 
 TUNING_SEEDS = (1000, 1001)

@@ -8,23 +8,13 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from pydantic import BaseModel, ValidationError
 
-from gcbench.errors import InputError, describe_unknown
+from gcbench.errors import InputError
+from gcbench.fields import FieldError, Place
 
 MAX_BYTES = 256 * 1024
 MAX_VALUES = 100_000  # once aliases are expanded
 MAX_DEPTH = 32
-
-type Place = tuple[str | int, ...]
-
-
-class FieldError(InputError):
-    """A mistake at a place, which the caller turns into a file and line."""
-
-    def __init__(self, place: Place, cause: str) -> None:
-        super().__init__(f"{describe_place(place)}: {cause}" if place else cause)
-        self.place, self.cause = place, cause
 
 
 @dataclass
@@ -94,25 +84,3 @@ def _describe_syntax_error(path: Path, error: yaml.MarkedYAMLError) -> str:
             cause += f"; line {number} has a no-break space"
             break
     return f"{path}:{mark.line + 1}:{mark.column + 1}: {cause}"
-
-
-def validate[Model: BaseModel](model: type[Model], values: Any, place: Place = ()) -> Model:
-    """Build a model, or raise the first mistake. An unknown key goes first: it often explains the rest."""
-    if not isinstance(values, dict):
-        raise FieldError(place, f"expected `key: value` pairs, got {values!r:.60}")
-    for key in values:
-        if key not in model.model_fields:
-            raise FieldError((*place, key), describe_unknown("key", key, model.model_fields))
-    try:
-        return model.model_validate(values)
-    except ValidationError as failure:
-        error = failure.errors()[0]
-        where, cause = (*place, *error["loc"]), error.get("ctx", {}).get("error")
-        if isinstance(cause, Exception):
-            raise FieldError(where, str(cause)) from None
-        got = "" if error["type"] == "missing" else f", got {error['input']!r:.60}"
-        raise FieldError(where, f"{error['msg']}{got}") from None
-
-
-def describe_place(place: Place) -> str:
-    return "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place).lstrip(".")

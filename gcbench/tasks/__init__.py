@@ -1,1 +1,1 @@
-"""What methods are scored on: maps, simulators and protocols."""
+"""What methods are scored on. Each folder is a task family, and the modules here serve them all."""

@@ -2,7 +2,7 @@
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 
-from gcbench.api import Settings, Share
+from gcbench.api import Exploration, Settings, Share
 
 
 class Collection(Settings):
@@ -14,3 +14,12 @@ class Collection(Settings):
     random_share: Share = 0  # of later actions: those that are random
     augment: bool = False  # replay episodes mirrored and moved, by the environment's symmetries
     still_share: Share = 1  # of steps after which nothing moves: those learned from
+
+    def exploration(self, scored_horizon: int) -> Exploration:
+        horizon = self.horizon or scored_horizon
+        return Exploration(
+            episodes=self.steps // horizon,
+            random_episodes=self.random_steps // horizon,
+            horizon=horizon,
+            **self.model_dump(include={"noise", "random_share", "augment", "still_share"}),
+        )

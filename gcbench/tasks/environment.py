@@ -3,25 +3,13 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
-from gcbench.tasks.maze2d.layout import Maze
+from gcbench.api import Task
+from gcbench.tasks.ground import Ground
 from gcbench.tasks.rollouts import Episodes
 
-type Fence = tuple[tuple[int, int], tuple[int, int]]  # a thin wall's ends, in cells from the top left corner
-
-
-@dataclass(frozen=True)
-class Spaces:
-    """What a dataset would otherwise tell a method: the fields of `gcbench.api.Task`."""
-
-    state_mean: list[float]
-    state_std: list[float]
-    goal_size: int
-    action_size: int
-    stride: float
-    discrete_states: bool = False
-    discrete_actions: bool = False
-    image_side: int = 0
-    has_geometry: bool = True
+type Fence = tuple[
+    tuple[int, int], tuple[int, int]
+]  # a thin wall's ends, in squares from the top left corner
 
 
 @dataclass(frozen=True)
@@ -40,15 +28,25 @@ class Environment(ABC):
 
     name: str
     radius: float  # a goal this near is reached
+    judges_success = False  # by a rule of its own, of which `radius` is only a guess
     horizon: int  # unless the task gives its own
     hold = 1  # steps for which an exploring action is usually held
+    episode_seconds = 0.015  # of scoring, roughly
     at_once = 100_000  # episodes that can run side by side
     other_columns: tuple[int, ...] = ()  # of an observation: those that follow the achieved goal in a state
+    state_columns: tuple[int, ...] | None = None  # for each of an observation's, if the two are not the same
     fences: tuple[Fence, ...] = ()
+    # As in `task`, for checking a suite without building the simulator.
+    discrete_actions = False
+    has_geometry = True
+    has_pictures = False
+
+    def describe(self) -> str:
+        return self.name
 
     @property
-    def map(self) -> Maze | None:
-        """The ground that figures are drawn on."""
+    def ground(self) -> Ground | None:
+        """What figures draw its paths on."""
         return None
 
     @property
@@ -57,7 +55,8 @@ class Environment(ABC):
 
     @property
     @abstractmethod
-    def spaces(self) -> Spaces: ...
+    def task(self) -> Task:
+        """The spaces and their scales, which a dataset would otherwise give."""
 
     @abstractmethod
     def episodes(self, seed: int, numbers: range, repeats: int = 1) -> Episodes:

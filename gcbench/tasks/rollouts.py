@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from gcbench.results.records import Outcomes
 
 type Floats = NDArray[np.float64]
-# Actions in [-1, 1] for a batch of states and goals.
-type Policy = Callable[[Floats, Floats], NDArray[np.floating]]
-# Each batch gets a fresh policy, so that none carries state from one episode to the next.
-type MakePolicy = Callable[[], Policy]
+# A policy at the controls of one batch of episodes: it gives actions in [-1, 1] for states and goals.
+type Pilot = Callable[[Floats, Floats], NDArray[np.floating]]
+# Each batch gets a fresh one, so that none carries state from one episode to the next.
+type MakePilot = Callable[[], Pilot]
 
 EPISODE_SEEDS = {"report": 0, "tune": 1, "references": 2}
 
@@ -60,13 +60,13 @@ class Rollouts:
         )
 
 
-def roll_out(policy: Policy, episodes: Episodes, horizon: int) -> Rollouts:
+def roll_out(pilot: Pilot, episodes: Episodes, horizon: int) -> Rollouts:
     states, goals = episodes.reset()
     count = len(goals)
     paths, at_goal = np.empty((horizon + 1, count, 2), np.float32), np.empty((horizon, count), bool)
     first_goals, returns, paths[0] = goals, np.zeros(count), states[:, :2]
     for t in range(horizon):
-        actions = policy(states, goals)
+        actions = pilot(states, goals)
         if not np.isfinite(actions).all():  # MuJoCo would carry on with them, silently
             raise FloatingPointError(f"the policy gave an action that is not a number, at step {t}")
         states, goals, rewards, at_goal[t] = episodes.step(actions)
@@ -75,6 +75,6 @@ def roll_out(policy: Policy, episodes: Episodes, horizon: int) -> Rollouts:
     return Rollouts(first_goals, paths.swapaxes(0, 1), returns, at_goal.T)
 
 
-def random_policy(action_size: int, seed: int = 0) -> MakePolicy:
+def random_policy(action_size: int, seed: int = 0) -> MakePilot:
     rng = np.random.default_rng(seed)
     return lambda: lambda states, _: rng.uniform(-1, 1, (len(states), action_size))

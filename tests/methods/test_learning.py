@@ -7,14 +7,16 @@ import pytest
 import torch
 from scipy.stats import spearmanr
 
+from benchmarks.toy import MAZE, toy_data, toy_learner, toy_setup, toy_simulator
 from gcbench.api import Task
-from gcbench.engine.acting import as_policy
 from gcbench.engine.loop import seed_torch, train_round
+from gcbench.engine.parts import part_of
+from gcbench.engine.rehearsal import rehearse
+from gcbench.policies.acting import Acting
 from gcbench.suite.catalog import ALGORITHMS
-from gcbench.suite.contract import check_contract
 from gcbench.suite.file import MethodEntry
 from gcbench.suite.methods import LEARNER, flatten, resolve_method
-from gcbench.suite.toy import MAZE, toy_data, toy_learner, toy_simulator
+from gcbench.suite.plan import acting_stage
 from gcbench.tasks.maze2d.episodes import KernelEpisodes
 from gcbench.tasks.maze2d.oracle import Resolution, solution_for
 from gcbench.tasks.maze2d.protocols import PLACEMENTS
@@ -54,7 +56,7 @@ def trained(algo, policy, part=LEARNER, **params):
         "critic": lambda: trained(algo, "rollout"),
         "simulator": toy_simulator,
     }
-    learner = method.parts[part].learner
+    learner = part_of(method.parts[part])
     needs = {need: suppliers[need]() for need in learner.needs}
     seed_torch(0)
     return fit(learner(Task.of(toy_data()), configs[part], **needs))
@@ -84,7 +86,7 @@ def test_a_critic_learns_how_far_away_goals_are(algo, params):
     critic, data = trained(algo, "rollout", **params), toy_data()
     seed_torch(0)
     states = data.states[data.rows((500,))]
-    truth = solution_for(MAZE, MAZE.goal_cell, PLACEMENTS["single-goal"], Resolution())
+    truth = solution_for(MAZE, MAZE.goal_square, PLACEMENTS["single-goal"], Resolution())
     learned = critic.distance(states, torch.tensor(truth.goal).repeat(500, 1))
     assert spearmanr(learned, truth.cost(states.numpy()))[0] > 0.6
 
@@ -114,7 +116,7 @@ def test_a_critic_learns_how_far_away_goals_are(algo, params):
     ],
 )
 def test_a_policy_learns_to_reach_goals(algo, policy, part, params, success):
-    assert play(as_policy(trained(algo, policy, part, **params))).success >= success
+    assert play(Acting(trained(algo, policy, part, **params))).success >= success
     assert play(random_policy(2)()).success < 0.2
 
 
@@ -125,7 +127,7 @@ def planner(algo, policy):
         "critic": lambda: trained(algo, "rollout"),
         "diffuser": lambda: trained("diffuser", "unguided", width=96, steps=1200, waypoints=6, reach=80),
     }
-    learner = method.parts[policy].learner
+    learner = part_of(method.parts[policy])
     needs = {need: suppliers[need]() for need in learner.needs}
     seed_torch(0)
     return learner(Task.of(toy_data()), configs[policy], **needs)
@@ -133,13 +135,11 @@ def planner(algo, policy):
 
 @pytest.mark.parametrize(("algo", "policy"), PLANNERS)
 def test_a_planner_reaches_goals(algo, policy):
-    assert play(as_policy(planner(algo, policy))).success >= (
-        0.85 if policy in ("mppi", "controller") else 0.5
-    )
+    assert play(Acting(planner(algo, policy))).success >= (0.85 if policy in ("mppi", "controller") else 0.5)
 
 
 def test_guidance_earns_more_than_plain_sampling():
-    guided, plain = (play(as_policy(planner(*row))).mean_return for row in PLANNERS[1:3])
+    guided, plain = (play(Acting(planner(*row))).mean_return for row in PLANNERS[1:3])
     assert guided > 1.2 * plain
 
 
@@ -149,7 +149,7 @@ def test_a_plan_does_not_depend_on_the_other_episodes(algo, policy):
 
     def paths(chosen):
         episodes = KernelEpisodes(MAZE, states[chosen], goals[chosen], 0.45)
-        return roll_out(as_policy(planner(algo, policy)), episodes, 20).paths
+        return roll_out(Acting(planner(algo, policy)), episodes, 20).paths
 
     assert paths([4, 1]) == pytest.approx(paths(slice(None))[[4, 1]], abs=1e-3)
 
@@ -157,7 +157,7 @@ def test_a_plan_does_not_depend_on_the_other_episodes(algo, policy):
 @pytest.mark.parametrize(("algo", "policy"), ROWS + PLANNERS)
 def test_built_ins_keep_the_contract(algo, policy):
     method, configs = resolve(algo, policy)
-    assert check_contract(method, configs) is None
+    assert rehearse(acting_stage(method, configs, toy_setup(), 0)) is None
 
 
 @pytest.mark.parametrize(("algo", "policy"), [*ROWS, ("diffuser", "unguided")])

@@ -12,9 +12,9 @@ from gcbench.engine.sources import transform
 from gcbench.engine.stages import load_stage, run_stage
 from gcbench.results.checkpoints import StageFolder
 from gcbench.results.folder import ResultsFolder
-from gcbench.tasks.camera import SIDE
-from gcbench.tasks.fetch import FetchPush, FetchReach
-from gcbench.tasks.fetch_images import FetchImages
+from gcbench.tasks.fetch.arms import FetchPush, FetchReach
+from gcbench.tasks.fetch.camera import SIDE
+from gcbench.tasks.fetch.images import FetchImages
 
 SMALL = "params: {width: 32, frequencies: 0, evenness: 0, batch_size: 64}\nseeds: [0]\n"
 QRL = "head: iqe, component_size: 8, scale: 2, offset: 12, beta: 0.2, span: 1, actor_lr: 5e-3"
@@ -81,7 +81,7 @@ def test_a_mirrored_push_is_one_that_the_simulator_would_make(axis):
     assert 0 < is_mirrored.sum() < 16
     expected, scales = (
         torch.where(is_mirrored[:, None, None], mirrored, original),
-        torch.tensor(world.spaces.state_std),
+        torch.tensor(world.task.state_std.tolist()),
     )
     moves = (states - expected)[:, :1, axis]
     assert 0.03 < moves.abs().max() < 0.11

@@ -35,7 +35,7 @@ def test_fpg_finds_the_way_round_the_wall_that_distance_shaping_misses(tmp_path)
 @pytest.mark.parametrize(
     ("task", "method", "message"),
     [
-        ("env: gridwold", "fpg", "gridworld"),
+        ("env: gridwold", "fpg", "gridwold.*gcbench list tasks"),
         ("env: gridworld", "qrl", "needs a dataset"),
         ("env: gridworld", "fpg-offline", "needs a dataset"),
         ("env: gridworld, maze: large", "fpg", "takes no maze"),
@@ -52,12 +52,12 @@ def test_fpg_finds_the_way_round_the_wall_that_distance_shaping_misses(tmp_path)
         ("env: FetchReach-v4, images: true, collect: {steps: 1e7}", "qrl", "limit of 1,000,000"),
         ("env: FetchSlide-v4, images: true", "random", "only FetchReach-v4 and FetchPush-v4 have images"),
         ("env: FetchReach-v4, images: true", "fpg", "cannot learn from images"),
-        ("env: FetchReach-v4", "mppi-true", "needs a maze"),
+        ("env: FetchReach-v4", "mppi-true", "has no mppi-true row"),
         ("maze: large, collect: {steps: 1e4}", "qrl", "for a task with an `env`"),
         ("env: pointmaze", "fpg", "needs a `maze`"),
         ("env: pointmaze, dataset: D4RL/pointmaze/large-v2", "fpg", "has no `dataset`"),
         ("env: pointmaze, maze: large, start_rows: 2", "fpg", "both start_rows and goal_rows"),
-        ("env: pointmaze, maze: large, start_rows: 1, goal_rows: 5", "fpg", "row 1 has no free cell"),
+        ("env: pointmaze, maze: large, start_rows: 1, goal_rows: 5", "fpg", "row 1 has no free square"),
         ("env: pointmaze, maze: large, start_rows: 2, goal_rows: [2, 3]", "fpg", "no row in common"),
         ("maze: large, start_rows: 2, goal_rows: 3", "fpg", "are for `env: pointmaze`"),
     ],

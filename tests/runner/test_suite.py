@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from runner.tiny import command, invoke
 
 from gcbench.errors import InputError
-from gcbench.suite.file import as_number, bundled_suites, load_suite, parse_seeds
+from gcbench.fields import as_number
+from gcbench.suite.file import bundled_suites, load_suite, parse_seeds
 from gcbench.suite.plan import Choices, check_suite
 
 CLEAN = """\
@@ -102,7 +103,7 @@ def test_numbers_survive_as_text(number):
         ("[0, 1, 2]", "[0, 0]", ":2: seeds: a seed is given twice"),
         ("[0, 1, 2]", "4-0", "rising range"),
         ("[0, 1, 2]", "0-999999999", "limit of 1,000 seeds"),
-        ("#G..#", "#G...#", ":6: tasks[0].maze: the maze is ragged: row 2 has 6 cells, row 1 has 5"),
+        ("#G..#", "#G...#", ":6: tasks[0].maze: the maze is ragged: row 2 has 6 squares, row 1 has 5"),
         ("#G..#", "#G...", "open at row 2, column 5"),
         ("#G..#", "#G#.#", "disconnected: row 2, column 4"),
         ("#G..#", "#G x#", "row 2, column 3 has ' '"),

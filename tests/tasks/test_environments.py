@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from gcbench.tasks import gridworld
-from gcbench.tasks.fetch import FetchReach
+from gcbench.tasks.fetch.arms import FetchReach
 from gcbench.tasks.maze2d.environment import PointMaze
 from gcbench.tasks.maze2d.published import PUBLISHED_MAZES
 from gcbench.tasks.simulated import SimulatedProblem
@@ -20,23 +20,23 @@ def test_the_gridworlds_goal_is_seventeen_steps_away():
 
 def test_the_gridworlds_fences_are_drawn_where_moves_are_refused():
     world = gridworld.Gridworld()
-    cells, choices = np.argwhere(np.ones((10, 10))).repeat(4, axis=0), np.tile(range(4), 100)
-    edges = world.map.to_drawing(cells + gridworld.MOVES[choices] / 2 - gridworld.MIDDLE)[:, None]
+    squares, choices = np.argwhere(np.ones((10, 10))).repeat(4, axis=0), np.tile(range(4), 100)
+    edges = world.ground.to_drawing(squares + gridworld.MOVES[choices] / 2 - gridworld.MIDDLE)[:, None]
     low, high = np.sort(world.fences, axis=1).swapaxes(0, 1)
     is_fenced = ((low <= edges) & (edges <= high)).all(axis=2).any(axis=1)
-    assert ((gridworld.move(cells, choices) == cells).all(axis=1) == is_fenced).all()
+    assert ((gridworld.move(squares, choices) == squares).all(axis=1) == is_fenced).all()
 
 
 def test_a_tough_maze_keeps_starts_and_goals_to_their_rows():
     states, goals = PointMaze(LARGE, ((1,), (5, 6, 7))).episodes(0, range(500)).reset()
-    start_cells, goal_cells = ({*map(tuple, LARGE.cell_of(each))} for each in (states[:, :2], goals))
-    assert start_cells == {tuple(cell) for cell in LARGE.free_cells if cell[0] == 1}
-    assert goal_cells == {tuple(cell) for cell in LARGE.free_cells if cell[0] >= 5}
+    start_squares, goal_squares = ({*map(tuple, LARGE.square_of(each))} for each in (states[:, :2], goals))
+    assert start_squares == {tuple(square) for square in LARGE.free_squares if square[0] == 1}
+    assert goal_squares == {tuple(square) for square in LARGE.free_squares if square[0] >= 5}
 
 
 @pytest.mark.parametrize("world", [PointMaze(LARGE), gridworld.Gridworld(), FetchReach()])
 def test_an_episode_is_the_same_in_any_batch_and_a_held_action_is_a_repeated_one(world):
-    action = np.linspace(1, -1, world.spaces.action_size)
+    action = np.linspace(1, -1, world.task.action_size)
     held = world.episodes(3, range(1, 2), repeats=2).step(np.tile(action, (2, 1)), hold=3)
     episodes = world.episodes(3, range(2))
     *_, repeated = (episodes.step(np.tile(action, (2, 1))) for _ in range(3))

@@ -11,9 +11,9 @@ from gcbench.errors import InputError
 from gcbench.results.records import Outcomes
 from gcbench.tasks.mountain_car import graph
 from gcbench.tasks.mountain_car.dataset import DATASET_ID
-from gcbench.tasks.mountain_car.graph import CELLS, HILLTOP, OBSERVATIONS, SUCCESSORS, cell_of
+from gcbench.tasks.mountain_car.graph import HILLTOP, OBSERVATIONS, SQUARES, SUCCESSORS, square_of
 from gcbench.tasks.mountain_car.problem import CarProblem, goals_of
-from gcbench.tasks.sources import fetch
+from gcbench.tasks.registry import fetch
 
 SUITE = f"seeds: [0]\ntasks:\n  - {{name: car, dataset: {DATASET_ID}}}\nmethods:\n"
 
@@ -25,23 +25,23 @@ def problem():
 
 def test_a_step_is_gymnasiums_snapped_to_the_grid():
     car, rng = gymnasium.make("MountainCar-v0").unwrapped, np.random.default_rng(0)
-    half_cell = (graph.HIGH - graph.LOW) / (graph.SIDE - 1) / 2
-    for cell, action in zip(rng.choice(CELLS, 2000), rng.integers(3, size=2000), strict=True):
-        car.state = graph.POSITIONS[cell], graph.VELOCITIES[cell]
-        ours = [each[SUCCESSORS[cell, action]] for each in (graph.POSITIONS, graph.VELOCITIES)]
-        assert (abs(car.step(action)[0] - ours) <= 1.001 * half_cell).all()
+    half_square = (graph.HIGH - graph.LOW) / (graph.SIDE - 1) / 2
+    for square, action in zip(rng.choice(SQUARES, 2000), rng.integers(3, size=2000), strict=True):
+        car.state = graph.POSITIONS[square], graph.VELOCITIES[square]
+        ours = [each[SUCCESSORS[square, action]] for each in (graph.POSITIONS, graph.VELOCITIES)]
+        assert (abs(car.step(action)[0] - ours) <= 1.001 * half_square).all()
 
 
 @pytest.mark.parametrize("goal", [HILLTOP, goals_of("nine-goals", "report")[2]])
 def test_distances_are_dijkstras(goal):
-    backwards = csr_array((np.ones(SUCCESSORS.size), (SUCCESSORS.flatten(), CELLS.repeat(3))))
-    expected = dijkstra(backwards, indices=np.flatnonzero(goal.cells), unweighted=True, min_only=True)
+    backwards = csr_array((np.ones(SUCCESSORS.size), (SUCCESSORS.flatten(), SQUARES.repeat(3))))
+    expected = dijkstra(backwards, indices=np.flatnonzero(goal.squares), unweighted=True, min_only=True)
     assert np.array_equal(goal.distances(), expected)
 
 
 def test_the_nine_goals_are_windows_and_tuning_has_others():
     report, tune = (goals_of("nine-goals", split) for split in ("report", "tune"))
-    assert [goal.cells.sum() for goal in report] == [13 * 13] * 9
+    assert [goal.squares.sum() for goal in report] == [13 * 13] * 9
     assert not {goal.name for goal in report} & {goal.name for goal in tune}
 
 
@@ -52,7 +52,7 @@ def test_minari_reads_the_data_and_it_replays_in_the_environment_that_it_names(p
     environment = dataset.recover_environment()
     for episode in dataset.iterate_episodes(range(12)):
         environment.reset(seed=0)
-        environment.unwrapped.cell = cell_of(episode.observations["observation"][0])
+        environment.unwrapped.square = square_of(episode.observations["observation"][0])
         steps = [environment.step(action) for action in episode.actions]
         assert np.array_equal(
             [each[0]["observation"] for each in steps], episode.observations["observation"][1:]
@@ -66,10 +66,10 @@ def test_only_the_hilltop_leads_to_its_node_and_for_free(problem):
     is_node = walks.states[:, 2] == 1
     into, real = rows[is_node[rows + 1]], rows[~is_node[rows + 1]]
     assert is_node.mean() == pytest.approx(0.05, abs=0.002)
-    assert (HILLTOP.cells[cell_of(walks.states[into])] | is_node[into]).all()
+    assert (HILLTOP.squares[square_of(walks.states[into])] | is_node[into]).all()
     assert (set(walks.costs[into]), set(walks.costs[real])) == ({0}, {1})
-    followed = SUCCESSORS[cell_of(walks.states[real]), walks.actions[real].argmax(axis=1)]
-    assert np.array_equal(followed, cell_of(walks.states[real + 1]))
+    followed = SUCCESSORS[square_of(walks.states[real]), walks.actions[real].argmax(axis=1)]
+    assert np.array_equal(followed, square_of(walks.states[real + 1]))
 
 
 def test_a_policy_is_scored_as_if_every_start_were_played(problem):
@@ -77,11 +77,11 @@ def test_a_policy_is_scored_as_if_every_start_were_played(problem):
         return np.eye(3)[2 * (states[:, 1] > 0)]
 
     outcomes = problem.roll_out(lambda: with_the_motion, problem.protocol("hilltop", 5, "report")).outcomes
-    cells, under_way, returns = CELLS, ~HILLTOP.cells, np.zeros(len(CELLS))
+    squares, under_way, returns = SQUARES, ~HILLTOP.squares, np.zeros(len(SQUARES))
     for _ in range(200):
-        cells = SUCCESSORS[cells, with_the_motion(OBSERVATIONS[cells], None).argmax(axis=1)]
+        squares = SUCCESSORS[squares, with_the_motion(OBSERVATIONS[squares], None).argmax(axis=1)]
         returns -= under_way
-        under_way = under_way & ~HILLTOP.cells[cells]
+        under_way = under_way & ~HILLTOP.squares[squares]
     assert sum(outcomes.counts) == 25_600
     assert (outcomes.mean_return, outcomes.success) == pytest.approx((returns.mean(), 1 - under_way.mean()))
 
@@ -104,7 +104,11 @@ def test_a_run_puts_qrl_between_the_references_and_draws_its_maps(tmp_path):
 
 @pytest.mark.parametrize(
     ("method", "message"),
-    [("qrl, policy: rollout", "actions are discrete"), ("expert", "needs a maze"), ("fpg", "needs a maze")],
+    [
+        ("qrl, policy: rollout", "needs continuous actions"),
+        ("expert", "has no expert row"),
+        ("fpg", "needs a simulator"),
+    ],
 )
 def test_a_method_that_cannot_drive_is_refused(tmp_path, method, message):
     with pytest.raises(InputError, match=message):

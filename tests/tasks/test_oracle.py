@@ -57,4 +57,4 @@ def test_a_longer_route_needs_no_more_backups_of_each_node(monkeypatch):
 def test_values_do_not_leak_between_walls_that_touch_at_a_corner():
     pinched = Maze.parse("######/#....#/#.#G.#/#..###/######")
     cost = solution_for(pinched, (2, 3), PLACEMENTS["single-goal"], Resolution()).cost
-    assert cost(np.array([[-0.07, -0.57, 0.0, 0.0]]))[0] > 80  # a hair from the goal's cell
+    assert cost(np.array([[-0.07, -0.57, 0.0, 0.0]]))[0] > 80  # a hair from the goal's square

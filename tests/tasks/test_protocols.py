@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 from gcbench.data.datasets import Dataset, open_dataset
+from gcbench.data.environments import make_registered
 from gcbench.errors import InputError
 from gcbench.results.records import DataSpec
-from gcbench.tasks.maze2d.episodes import KernelEpisodes
+from gcbench.tasks.maze2d.episodes import ENV_ID, KernelEpisodes, gymnasium_settings
 from gcbench.tasks.maze2d.expert import Expert, Recipe, collect
 from gcbench.tasks.maze2d.problem import MazeProblem
 from gcbench.tasks.maze2d.protocols import PLACEMENTS
@@ -16,6 +17,10 @@ from gcbench.tasks.maze2d.published import PUBLISHED_MAZES
 from gcbench.tasks.rollouts import random_policy, roll_out
 
 PUBLISHED_EPISODES = {"open": 9_525, "umaze": 13_210, "medium": 4_752, "large": 3_360}
+
+
+def steer(states, goals):
+    return 10 * (goals - states[:, :2]) - states[:, 2:]
 
 
 def problem_of(name, source="generated", references=None, **changes):
@@ -43,7 +48,7 @@ def test_random_and_expert_returns_agree_with_minaris_references(name, dense):
 
 
 @pytest.mark.parametrize("dense", [False, True])
-def test_gymnasium_and_the_kernel_score_the_same_episodes(dense):
+def test_mujoco_and_the_kernel_score_the_same_episodes(dense):
     problem = problem_of("umaze", dense=dense)
     protocol = problem.protocol("minari", 27, "report")
     final, fast = (problem.roll_out(lambda: Expert(problem.maze), protocol, final) for final in (True, False))
@@ -52,22 +57,39 @@ def test_gymnasium_and_the_kernel_score_the_same_episodes(dense):
     assert final.outcomes.steps_to_goal == fast.outcomes.steps_to_goal
 
 
+@pytest.mark.parametrize("dense", [False, True])
+def test_a_minari_score_is_what_a_plain_loop_over_gymnasium_gives(dense):
+    problem = problem_of("umaze", dense=dense)
+    scored = problem.roll_out(lambda: steer, problem.protocol("minari", 6, "report"))
+    settings = gymnasium_settings(problem.maze, dense, evaluation=True)
+    environment = make_registered(ENV_ID, **settings).unwrapped
+    for state, goal, ours in zip(*PLACEMENTS["minari"].draw(problem.maze, 6, 0), scored.returns, strict=True):
+        environment.reset(seed=0)
+        environment.goal, earned = goal, 0
+        environment.point_env.set_state(state[:2], state[2:])
+        for _ in range(300):
+            observation, reward, *_ = environment.step(steer(state[None], goal[None])[0])
+            state, earned = observation["observation"], earned + reward
+        assert ours == pytest.approx(earned, abs=1e-6)
+    assert np.ptp(scored.returns) > 100  # some arrive, and some push against a wall
+
+
 def test_d4rl_episodes_sit_at_whole_numbers_of_its_own_coordinates():
     maze = PUBLISHED_MAZES["large"].maze
     states, goals = PLACEMENTS["d4rl"].draw(maze, 2000, 0)
     starts, goals = maze.to_drawing(states[:, :2])[:, ::-1] - 0.7, maze.to_drawing(goals)[:, ::-1] - 0.7
     np.testing.assert_allclose(goals, np.broadcast_to((7, 9), goals.shape))
     assert 0.099 < abs(starts - starts.round()).max() <= 0.1
-    assert len(np.unique(starts.round(), axis=0)) == len(maze.free_cells)
+    assert len(np.unique(starts.round(), axis=0)) == len(maze.free_squares)
     assert states[:, 2:].std() == pytest.approx(0.1, rel=0.05)
 
 
-def test_minari_episodes_start_at_rest_outside_the_goal_cell():
+def test_minari_episodes_start_at_rest_outside_the_goal_square():
     maze = PUBLISHED_MAZES["umaze"].maze
     states, goals = PLACEMENTS["minari"].draw(maze, 500, 0)
     assert not states[:, 2:].any()
-    assert (maze.cell_of(goals) == maze.goal_cell).all()
-    assert len(np.unique(maze.cell_of(states[:, :2]), axis=0)) == len(maze.free_cells) - 1
+    assert (maze.square_of(goals) == maze.goal_square).all()
+    assert len(np.unique(maze.square_of(states[:, :2]), axis=0)) == len(maze.free_squares) - 1
 
 
 def test_an_episode_does_not_depend_on_the_others():

@@ -5,6 +5,7 @@ They differ only in the signal that they read off a visited state, and in how it
 
 import math
 from abc import abstractmethod
+from collections.abc import Mapping
 from typing import Any, ClassVar, Literal
 
 import torch
@@ -47,6 +48,14 @@ class OnPolicy(Learner):
     @classmethod
     def notes(cls, config: Any) -> list[str]:
         return ["On-policy: trained in the simulator."]
+
+    @classmethod
+    def check(cls, config: Any, needs: Mapping[str, Any]) -> None:
+        if (count := config.goals * config.repeats) > (most := needs["simulator"].at_once):
+            raise ValueError(
+                f"a round has {count:,} episodes, and the simulator runs at most {most:,} side by side; "
+                "lower `goals` or `repeats`"
+            )
 
     @abstractmethod
     def signal(self, rollouts: Batch) -> Tensor:

@@ -9,7 +9,7 @@ from gcbench.report.figures.style import Palette, add_legend, label_of, stacked
 from gcbench.report.scoreboard import Scoreboard
 from gcbench.report.statistics import performance_profile
 
-LINE_STYLES = {"offline": "-", "online": "--", "reference": ":"}
+LINE_STYLES = {"offline": "-", "online": "--", "external": "-.", "reference": ":"}
 
 
 def draw_profiles(boards: Sequence[Scoreboard], palette: Palette) -> Figure | None:

@@ -84,7 +84,9 @@ def make_palette(comparisons: Sequence[Comparison]) -> Palette:
 
 
 def label_of(method: Method) -> str:
-    return printable(f"{method.name} (online)" if method.regime == "online" else method.name)
+    return printable(
+        f"{method.name} ({method.regime})" if method.regime in ("online", "external") else method.name
+    )
 
 
 def rows_for(panels: int) -> int:

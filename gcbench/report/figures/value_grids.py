@@ -1,4 +1,4 @@
-"""MountainCar's value maps: the true distance and each critic's, for every goal of a protocol."""
+"""Value maps over a grid of states: the true distance and each critic's, for every goal of a protocol."""
 
 import numpy as np
 from matplotlib.colors import Normalize
@@ -29,8 +29,9 @@ def draw_value_grids(comparison: Comparison, task: str) -> Figure | None:
     side = min(2, (PAGE_WIDTH - 0.5) / len(titles))
     figure = Figure(figsize=(PAGE_WIDTH, 1.2 + side * len(truth.names)), layout="compressed")
     figure.suptitle(printable(f"Steps to the goal on {task}") + "\n" + printable(comparison.title))
+    directions = "" if truth.axes is None else "Across: {}. Up: {}. ".format(*truth.axes)
     figure.supxlabel(
-        "Across: position. Up: velocity. Dark is near, on each map's own scale. "
+        f"{printable(directions)}Dark is near, on each map's own scale. "
         "Red: where the goal counts as reached. White: no way there.",
         fontsize=6,
     )

@@ -26,7 +26,7 @@ class Grid(NamedTuple):
     walls: NDArray[np.bool_]
     node_of: NDArray[np.int32]  # [lattice rows, lattice columns]
     positions: Floats  # [nodes, 2]
-    per_cell: int
+    per_square: int
     velocities: int
 
 
@@ -39,7 +39,7 @@ def tabulate(grid: Grid, goal: Point, radius: float) -> Table:
     for node, i, j, action in np.ndindex(shape):
         state: State = (positions[node, 0], positions[node, 1], float(speeds[i]), float(speeds[j]))
         state, costs[node, i, j, action] = _hold(walls, state, action, goal, radius)
-        for axis, coordinate in enumerate(_locate(walls, grid.per_cell, grid.velocities, state)):
+        for axis, coordinate in enumerate(_locate(walls, grid.per_square, grid.velocities, state)):
             places[node, i, j, action, axis] = coordinate
     return places, costs
 
@@ -76,7 +76,7 @@ def act_all(
     for n in range(len(states)):
         state, goal = (states[n, 0], states[n, 1], states[n, 2], states[n, 3]), (goals[n, 0], goals[n, 1])
         gap = math.hypot(state[0] - goal[0], state[1] - goal[1])
-        # A goal off its cell's solved point: on the way in, slide the solution over to it.
+        # A goal off its square's solved point: on the way in, slide the solution over to it.
         slide = min(max(2 - 1.25 * gap, 0.0), 1.0)
         shift_x, shift_y = slide * (solved_goal[0] - goal[0]), slide * (solved_goal[1] - goal[1])
         best = np.inf
@@ -126,11 +126,11 @@ def _hold(
 
 @njit(cache=True)
 def _look_up(grid: Grid, values: Values, state: State) -> float:
-    return _interpolate(grid.node_of, values, _locate(grid.walls, grid.per_cell, grid.velocities, state))
+    return _interpolate(grid.node_of, values, _locate(grid.walls, grid.per_square, grid.velocities, state))
 
 
 @njit(cache=True)
-def _locate(walls: NDArray[np.bool_], per_cell: int, velocities: int, state: State) -> State:
+def _locate(walls: NDArray[np.bool_], per_square: int, velocities: int, state: State) -> State:
     """Lattice coordinates. A ball sunk into a wall is put back, lest it read a value from the far side."""
     right, down = state[0] + walls.shape[1] / 2, walls.shape[0] / 2 - state[1]
     row, column = int(down), int(right)
@@ -142,7 +142,7 @@ def _locate(walls: NDArray[np.bool_], per_cell: int, velocities: int, state: Sta
     half = (velocities - 1) / 2
     inside = half * (1 - 1e-5)  # the top speed still needs a node above it
     i, j = clip(state[2] * half / MAX_SPEED, inside), clip(state[3] * half / MAX_SPEED, inside)
-    return down * per_cell, right * per_cell, half + i, half + j
+    return down * per_square, right * per_square, half + i, half + j
 
 
 @njit(inline="always")

@@ -1,4 +1,4 @@
-"""A maze's episodes, in the batched kernel or in Gymnasium's own PointMaze."""
+"""A maze's episodes, in the batched kernel or in MuJoCo."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -8,15 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gcbench.data.environments import make_registered
-from gcbench.results.records import ProtocolSpec
-from gcbench.tasks.gym import Observation, roll_out_in_turns
 from gcbench.tasks.maze2d.layout import Maze
-from gcbench.tasks.maze2d.physics import step_all
-from gcbench.tasks.rollouts import Floats, MakePolicy, Rollouts, Step
+from gcbench.tasks.maze2d.physics import MAX_SPEED, step_all
+from gcbench.tasks.rollouts import Floats, Step
 
 ENV_ID = "PointMaze_UMaze-v3"  # `maze_map` replaces its layout
 VELOCITY_COLUMNS = (2, 3)
-ENVIRONMENTS = 10  # stepped in turn, so that one call of the policy serves them all; 13 MB each
 
 
 @dataclass
@@ -30,8 +27,11 @@ class KernelEpisodes:
     def reset(self) -> tuple[Floats, Floats]:
         return self.states, self.goals
 
+    def advance(self, actions: NDArray[np.floating], hold: int) -> Floats:
+        return step_all(self.maze.walls, self.states, actions, hold)
+
     def step(self, actions: NDArray[np.floating], hold: int = 1) -> Step:
-        self.states = step_all(self.maze.walls, self.states, actions, hold)
+        self.states = self.advance(actions, hold)
         distances = np.hypot(*(self.states[:, :2] - self.goals).T)
         at_goal = distances <= self.radius
         return Step(
@@ -39,20 +39,21 @@ class KernelEpisodes:
         )
 
 
-def roll_out_in_gymnasium(
-    make_policy: MakePolicy, protocol: ProtocolSpec, episodes: KernelEpisodes
-) -> Rollouts:
-    """The same starts and goals, with MuJoCo's physics and Gymnasium's rewards."""
+class MujocoEpisodes(KernelEpisodes):
+    """The same, with MuJoCo stepping the model of Gymnasium's own PointMaze."""
 
-    def begin(environment: Any, number: int) -> Observation:
-        state, goal = episodes.states[number], episodes.goals[number]
-        environment.reset(seed=0)
-        environment.goal = goal.copy()
-        environment.point_env.set_state(state[:2], state[2:])
-        return {"observation": state, "achieved_goal": state[:2], "desired_goal": goal}
+    def advance(self, actions: NDArray[np.floating], hold: int) -> Floats:
+        from mujoco.rollout import rollout
 
-    environments = _environments(episodes.maze, episodes.dense)
-    return roll_out_in_turns(make_policy, protocol, environments, begin, VELOCITY_COLUMNS)
+        ball, states = _ball(self.maze), self.states
+        forces = actions.clip(-1, 1).astype(float)[:, None]
+        for _ in range(hold):
+            # MuJoCo's state begins with the time. PointMaze caps the speed before each step.
+            start = np.column_stack(
+                [np.zeros(len(states)), states[:, :2], states[:, 2:].clip(-MAX_SPEED, MAX_SPEED)]
+            )
+            states = rollout(ball.model, ball.data, start, forces)[0][:, 0, 1:]
+        return states
 
 
 def gymnasium_settings(maze: Maze, dense: bool, evaluation: bool) -> dict[str, Any]:
@@ -66,7 +67,7 @@ def gymnasium_settings(maze: Maze, dense: bool, evaluation: bool) -> dict[str, A
     }
 
 
-@lru_cache(maxsize=1)
-def _environments(maze: Maze, dense: bool) -> list[Any]:
-    settings = gymnasium_settings(maze, dense, evaluation=False) | {"reset_target": False}
-    return [make_registered(ENV_ID, **settings).unwrapped for _ in range(ENVIRONMENTS)]
+@lru_cache(maxsize=4)
+def _ball(maze: Maze) -> Any:
+    environment: Any = make_registered(ENV_ID, **gymnasium_settings(maze, dense=False, evaluation=False))
+    return environment.unwrapped.point_env

@@ -13,7 +13,7 @@ from gcbench.tasks.maze2d.physics import State, clip, step
 from gcbench.tasks.rollouts import Floats
 
 GOAL_RADIUS = 0.45
-CELL_NOISE = 0.25
+SQUARE_NOISE = 0.25
 RECIPE_VERSION = 1  # names the generated data: raise it whenever `collect` would give other data
 
 
@@ -53,7 +53,7 @@ def collect(maze: Maze, recipe: Recipe, dense: bool = False) -> Recording:
     """Walk from goal to goal, ending an episode at each."""
     rng = np.random.default_rng(recipe.seed)
     states, following, goals, actions, truncations = _walk(
-        maze.walls, maze.centre(maze.free_cells), recipe.steps, recipe.noise, recipe.reset_every, rng
+        maze.walls, maze.centre(maze.free_squares), recipe.steps, recipe.noise, recipe.reset_every, rng
     )
     distances = np.linalg.norm(following[:, :2] - goals, axis=1)
     rewards = np.exp(-distances) if dense else (distances <= GOAL_RADIUS).astype(np.float64)
@@ -101,17 +101,17 @@ def _plan(walls: NDArray[np.bool_], position: Floats, goal: Floats, rng: np.rand
     parents, stack = np.full(walls.size, -1), [start]
     parents[start] = start
     while parents[end] < 0:
-        cell = stack.pop()
-        for neighbour in (cell + 1, cell - 1, cell - width, cell + width):
+        square = stack.pop()
+        for neighbour in (square + 1, square - 1, square - width, square + width):
             if parents[neighbour] < 0 and not walls[neighbour // width, neighbour % width]:
-                parents[neighbour] = cell
+                parents[neighbour] = square
                 stack.append(neighbour)
-    cells = [end]
-    while parents[cells[-1]] != start:
-        cells.append(parents[cells[-1]])
-    route = np.empty((len(cells), 2))
-    for i, cell in enumerate(cells[::-1]):
-        route[i] = cell % width + 0.5 - width / 2, height / 2 - cell // width - 0.5
+    squares = [end]
+    while parents[squares[-1]] != start:
+        squares.append(parents[squares[-1]])
+    route = np.empty((len(squares), 2))
+    for i, square in enumerate(squares[::-1]):
+        route[i] = square % width + 0.5 - width / 2, height / 2 - square // width - 0.5
         if i > 0:
             route[i] -= rng.uniform(0.0, 0.2, 2)
     route[-1] = goal
@@ -128,7 +128,7 @@ def _steer(route: Floats, state: State) -> tuple[int, float, float]:
 
 @njit(cache=True)
 def _draw_position(centres: Floats, rng: np.random.Generator) -> Floats:
-    position: Floats = centres[rng.integers(0, len(centres))] + rng.uniform(-CELL_NOISE, CELL_NOISE, 2)
+    position: Floats = centres[rng.integers(0, len(centres))] + rng.uniform(-SQUARE_NOISE, SQUARE_NOISE, 2)
     return position
 
 

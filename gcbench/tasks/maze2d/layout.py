@@ -1,4 +1,4 @@
-"""Maze layouts, in Gymnasium's coordinates: x to the right, y upwards, the origin in the middle."""
+"""Maze layouts, and the checks of a drawn one."""
 
 import math
 from dataclasses import dataclass
@@ -8,16 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gcbench.errors import InputError
+from gcbench.tasks.ground import Ground
 from gcbench.tasks.rollouts import Floats
 
 MAX_SIDE = 64
 
 
 @dataclass(frozen=True)
-class Maze:
-    """Rows of `#` (wall), `.` (free) and at most one `G` (the free cell of single-goal protocols)."""
-
-    rows: tuple[str, ...]
+class Maze(Ground):
+    """Rows of `#` (wall), `.` (free) and at most one `G` (the free square of single-goal protocols)."""
 
     @classmethod
     def parse(cls, drawing: str) -> Maze:
@@ -27,43 +26,29 @@ class Maze:
         maze._check_shape()
         return maze
 
-    def __str__(self) -> str:
-        return "/".join(self.rows)
-
     @cached_property
-    def walls(self) -> NDArray[np.bool_]:
-        return np.array([[mark == "#" for mark in row] for row in self.rows])
-
-    @cached_property
-    def free_cells(self) -> NDArray[np.int64]:
+    def free_squares(self) -> NDArray[np.int64]:
         return np.argwhere(~self.walls)
 
     @property
-    def goal_cell(self) -> tuple[int, int] | None:
+    def goal_square(self) -> tuple[int, int] | None:
         return next(((r, row.index("G")) for r, row in enumerate(self.rows) if "G" in row), None)
 
-    def centre(self, cells: NDArray[np.int64]) -> Floats:
-        """Positions of the centres of (row, column) cells."""
-        return self.from_drawing(cells[..., ::-1] + 0.5)
-
-    def from_drawing(self, points: NDArray[np.floating]) -> Floats:
-        """Positions of (right, down) points, measured in cells from the top left corner."""
-        return np.asarray((points - self._middle) * (1, -1))
-
-    def to_drawing(self, positions: NDArray[np.floating]) -> Floats:
-        return np.asarray(positions * (1.0, -1.0) + self._middle)
+    def centre(self, squares: NDArray[np.int64]) -> Floats:
+        """Positions of the centres of (row, column) squares."""
+        return self.from_drawing(squares[..., ::-1] + 0.5)
 
     def is_free(self, positions: NDArray[np.floating]) -> NDArray[np.bool_]:
-        cells = self.cell_of(positions)
-        return ~self.walls[cells[..., 0], cells[..., 1]]
+        squares = self.square_of(positions)
+        return ~self.walls[squares[..., 0], squares[..., 1]]
 
-    def cell_of(self, positions: NDArray[np.floating]) -> NDArray[np.int64]:
+    def square_of(self, positions: NDArray[np.floating]) -> NDArray[np.int64]:
         return np.clip(self.to_drawing(positions)[..., ::-1], 0, np.array(self.walls.shape) - 1).astype(int)
 
-    def moves_from(self, cell: NDArray[np.int64]) -> NDArray[np.int64]:
-        """The fewest moves between neighbouring cells that lead to each cell, or -1."""
+    def moves_from(self, square: NDArray[np.int64]) -> NDArray[np.int64]:
+        """The fewest moves between neighbouring squares that lead to each square, or -1."""
         moves = np.full(self.walls.shape, -1)
-        frontier = [(int(cell[0]), int(cell[1]), 0)]
+        frontier = [(int(square[0]), int(square[1]), 0)]
         for row, column, count in frontier:
             if moves[row, column] < 0 and not self.walls[row, column]:
                 moves[row, column] = count
@@ -73,12 +58,8 @@ class Maze:
     @property
     def default_horizon(self) -> int:
         """About twice the time that crossing the maze takes at full speed."""
-        far_end = np.argwhere((moves := self.moves_from(self.free_cells[0])) == moves.max())[0]
+        far_end = np.argwhere((moves := self.moves_from(self.free_squares[0])) == moves.max())[0]
         return max(300, 100 * math.ceil(0.4 * self.moves_from(far_end).max()))
-
-    @property
-    def _middle(self) -> Floats:
-        return np.divide(self.walls.shape[::-1], 2)
 
     def _check_drawing(self) -> None:
         if not self.rows:
@@ -93,16 +74,18 @@ class Maze:
                     "'.' (free) and 'G' (goal), a row a line under `maze: |`"
                 )
             if len(row) != width:
-                raise InputError(f"the maze is ragged: row {number} has {len(row)} cells, row 1 has {width}")
+                raise InputError(
+                    f"the maze is ragged: row {number} has {len(row)} squares, row 1 has {width}"
+                )
         if str(self).count("G") > 1:
             raise InputError("the maze has more than one 'G'")
 
     def _check_shape(self) -> None:
         height, width = self.walls.shape
-        for row, column in self.free_cells.tolist():
+        for row, column in self.free_squares.tolist():
             if row in (0, height - 1) or column in (0, width - 1):
                 raise InputError(f"the maze is open at row {row + 1}, column {column + 1}; wall it in")
-        if len(self.free_cells) < 2:
-            raise InputError("the maze needs at least two free cells")
-        for row, column in np.argwhere(~self.walls & (self.moves_from(self.free_cells[0]) < 0)):
+        if len(self.free_squares) < 2:
+            raise InputError("the maze needs at least two free squares")
+        for row, column in np.argwhere(~self.walls & (self.moves_from(self.free_squares[0]) < 0)):
             raise InputError(f"the maze is disconnected: row {row + 1}, column {column + 1} is walled off")

@@ -21,8 +21,8 @@ from gcbench.tasks.maze2d.layout import Maze
 from gcbench.tasks.maze2d.protocols import Placement
 from gcbench.tasks.rollouts import Floats
 
-MAX_FREE_CELLS = 300  # about a gigabyte at the default resolution
-CELL_STEPS = 20  # to cross a cell at the top speed: the first guess
+MAX_FREE_SQUARES = 300  # about a gigabyte at the default resolution
+SQUARE_STEPS = 20  # to cross a square at the top speed: the first guess
 TOLERANCE = 0.05  # steps; iteration stops once a sweep moves the values by less, on average
 
 
@@ -53,16 +53,16 @@ class Solution:
         """Nodes where the ball fits. Every other point of the lattice stands for its nearest node."""
         from scipy.ndimage import distance_transform_edt
 
-        per_cell = self.resolution.nodes_per_cell
-        in_wall = np.pad(self.maze.walls.repeat(per_cell, 0).repeat(per_cell, 1), 1, constant_values=True)
+        per_square = self.resolution.nodes_per_cell
+        in_wall = np.pad(self.maze.walls.repeat(per_square, 0).repeat(per_square, 1), 1, constant_values=True)
         touches_wall = in_wall[1:, 1:] | in_wall[1:, :-1] | in_wall[:-1, 1:] | in_wall[:-1, :-1]
-        fits = distance_transform_edt(~touches_wall) >= bellman.BALL_RADIUS * per_cell
+        fits = distance_transform_edt(~touches_wall) >= bellman.BALL_RADIUS * per_square
         node_of = (fits.cumsum() - 1).reshape(fits.shape)[
             tuple(distance_transform_edt(~fits, return_indices=True)[1])
         ]
-        positions = self.maze.from_drawing(np.argwhere(fits)[:, ::-1] / per_cell)
+        positions = self.maze.from_drawing(np.argwhere(fits)[:, ::-1] / per_square)
         return bellman.Grid(
-            self.maze.walls, node_of.astype(np.int32), positions, per_cell, self.resolution.velocities
+            self.maze.walls, node_of.astype(np.int32), positions, per_square, self.resolution.velocities
         )
 
     @cached_property
@@ -80,10 +80,10 @@ class Solution:
         return np.asarray(np.load(path, mmap_mode="c"), np.float32)
 
     def solve(self) -> NDArray[np.float32]:
-        """[nodes, vx, vy]. Rings of cells settle in turn from the goal outwards, so time grows with area."""
+        """[nodes, vx, vy]. Rings of squares settle from the goal outwards, so time grows with area."""
         grid = self.grid
-        moves_to_cells = self.maze.moves_from(self.maze.cell_of(np.array(self.goal)))
-        moves = moves_to_cells[tuple(self.maze.cell_of(grid.positions).T)]
+        moves_to_squares = self.maze.moves_from(self.maze.square_of(np.array(self.goal)))
+        moves = moves_to_squares[tuple(self.maze.square_of(grid.positions).T)]
         gaps = np.linalg.norm(grid.positions - self.goal, axis=1)
         table, order = bellman.tabulate(grid, self.goal, self.radius), np.lexsort([gaps, moves])
         values = np.zeros((len(order), grid.velocities, grid.velocities), np.float32)
@@ -98,32 +98,38 @@ class Solution:
         for ring in range(1, moves.max() + 1):
             ahead = rings(ring, ring + 2)  # all that a move can reach
             behind = values[rings(ring - 1, ring - 1)].mean()
-            values[ahead] = behind + CELL_STEPS * (moves[ahead, None, None] - ring + 1)
+            values[ahead] = behind + SQUARE_STEPS * (moves[ahead, None, None] - ring + 1)
             settle(rings(ring - 1, ring))
         settle(order)
         return values
 
 
-@lru_cache(maxsize=MAX_FREE_CELLS)
-def solution_for(maze: Maze, cell: tuple[int, int], placement: Placement, resolution: Resolution) -> Solution:
-    if len(maze.free_cells) > MAX_FREE_CELLS:
-        raise InputError(f"the oracle solves mazes of up to {MAX_FREE_CELLS} free cells")
-    x, y = (maze.centre(np.array(cell)) + placement.offset).tolist()
+def require_solvable(maze: Maze) -> None:
+    if len(maze.free_squares) > MAX_FREE_SQUARES:
+        raise InputError(f"the oracle solves mazes of up to {MAX_FREE_SQUARES} free squares")
+
+
+@lru_cache(maxsize=MAX_FREE_SQUARES)
+def solution_for(
+    maze: Maze, square: tuple[int, int], placement: Placement, resolution: Resolution
+) -> Solution:
+    require_solvable(maze)
+    x, y = (maze.centre(np.array(square)) + placement.offset).tolist()
     return Solution(maze, (x, y), placement.radius, resolution)
 
 
 @dataclass(frozen=True)
 class Oracle:
-    """Greedy on the solution for each goal's cell."""
+    """Greedy on the solution for each goal's square."""
 
     maze: Maze
     placement: Placement
     resolution: Resolution
 
     def __call__(self, states: Floats, goals: Floats) -> Floats:
-        actions, cells = np.empty((len(states), 2)), self.maze.cell_of(goals)
-        for row, column in {(row, column) for row, column in cells.tolist()}:
-            chosen = (cells == (row, column)).all(axis=1)
+        actions, squares = np.empty((len(states), 2)), self.maze.square_of(goals)
+        for row, column in {(row, column) for row, column in squares.tolist()}:
+            chosen = (squares == (row, column)).all(axis=1)
             solution = solution_for(self.maze, (row, column), self.placement, self.resolution)
             actions[chosen] = solution.act(states[chosen], goals[chosen])
         return actions

@@ -28,7 +28,7 @@ def step(walls: NDArray[np.bool_], state: State, action_x: float, action_y: floa
     ax = (FORCE * clip(action_x, 1.0) - vx) / MASS
     ay = (FORCE * clip(action_y, 1.0) - vy) / MASS
 
-    # Only the three cells around the nearest corner can be in reach.
+    # Only the three squares around the nearest corner can be in reach.
     right, down = x + walls.shape[1] / 2, walls.shape[0] / 2 - y
     row, column = int(down), int(right)
     side_x = 1 if right - column > 0.5 else -1

@@ -9,13 +9,16 @@ from gcbench.data.walks import Walks
 from gcbench.errors import InputError
 from gcbench.results.records import ProtocolSpec
 from gcbench.tasks.maze2d.environment import PointMaze
-from gcbench.tasks.maze2d.episodes import VELOCITY_COLUMNS, KernelEpisodes, roll_out_in_gymnasium
+from gcbench.tasks.maze2d.episodes import VELOCITY_COLUMNS, KernelEpisodes, MujocoEpisodes
+from gcbench.tasks.maze2d.expert import Recipe, collect
 from gcbench.tasks.maze2d.layout import Maze
 from gcbench.tasks.maze2d.protocols import PLACEMENTS
 from gcbench.tasks.maze2d.published import References, find_published
-from gcbench.tasks.maze2d.references import measure_references
-from gcbench.tasks.problem import DatasetProblem, Split
-from gcbench.tasks.rollouts import EPISODE_SEEDS, MakePolicy, Rollouts, roll_out
+from gcbench.tasks.maze2d.score_scale import measure_references
+from gcbench.tasks.problem import DatasetProblem, SampleProblem, Split
+from gcbench.tasks.rollouts import EPISODE_SEEDS, MakePilot, Rollouts, roll_out
+
+SAMPLE_MAZE, SAMPLE_STEPS = Maze.parse("#####/#G..#/###.#/#####"), 20_000
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,7 @@ class MazeProblem(DatasetProblem):
         walks = super().walks()
         if not self.d4rl_coordinates:
             return walks
-        # D4RL's x is the row and its y the column, and a cell's centre lies 0.2 before the whole numbers.
+        # D4RL's x is the row and its y the column, and a square's centre lies 0.2 before the whole numbers.
         positions = self.maze.from_drawing(walks.states[:, 1::-1] + np.float64(0.7))
         states = np.hstack([positions, _turn(walks.states[:, 2:])], dtype=np.float32)
         return replace(walks, states=states, actions=_turn(walks.actions))
@@ -75,13 +78,15 @@ class MazeProblem(DatasetProblem):
             "No references are published for this task: 0 and 100 are gcbench's random and expert returns."
         ]
 
-    def roll_out(self, make_policy: MakePolicy, protocol: ProtocolSpec, final: bool = True) -> Rollouts:
+    def roll_out(self, make_pilot: MakePilot, protocol: ProtocolSpec, final: bool = True) -> Rollouts:
         placement = PLACEMENTS[protocol.name]
         states, goals = placement.draw(self.maze, protocol.episodes, EPISODE_SEEDS[protocol.split])
-        episodes = KernelEpisodes(self.maze, states, goals, placement.radius, self._is_dense(protocol.name))
-        if final and protocol.name == "minari":
-            return roll_out_in_gymnasium(make_policy, protocol, episodes)
-        return roll_out(make_policy(), episodes, protocol.horizon)
+        physics = MujocoEpisodes if final and protocol.name == "minari" else KernelEpisodes
+        episodes = physics(self.maze, states, goals, placement.radius, self._is_dense(protocol.name))
+        return roll_out(make_pilot(), episodes, protocol.horizon)
+
+    def for_rehearsal(self) -> SampleProblem:
+        return sample_problem(self.horizon)
 
     def _is_dense(self, protocol: str) -> bool:
         return self.dense and protocol == "minari"
@@ -95,6 +100,12 @@ class MazeProblem(DatasetProblem):
             own = self.dataset.references if self.dataset.spec.source == "published" else None
             return own or (published.minari_dense if self.dense else published.minari)
         return published.d4rl if protocol.startswith("d4rl") else None
+
+
+def sample_problem(horizon: int) -> SampleProblem:
+    """One walk in a small maze."""
+    recording = collect(SAMPLE_MAZE, Recipe(steps=SAMPLE_STEPS))
+    return SampleProblem(recording, np.full(SAMPLE_STEPS, SAMPLE_STEPS - 1), horizon, PointMaze(SAMPLE_MAZE))
 
 
 def _turn(vectors: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -26,19 +26,19 @@ class Placement:
         """First states and goals. A longer draw begins with the episodes of a shorter one."""
         uniform = np.random.default_rng([seed, 0]).random((count, 6))
         velocities = np.random.default_rng([seed, 1]).normal(0, self.velocity_noise, (count, 2))
-        cells = maze.free_cells
-        goal = (uniform[:, 0] * len(cells)).astype(int)
+        squares = maze.free_squares
+        goal = (uniform[:, 0] * len(squares)).astype(int)
         if self.single_goal:
-            goal[:] = np.flatnonzero((cells == maze.goal_cell).all(axis=1))[0]
+            goal[:] = np.flatnonzero((squares == maze.goal_square).all(axis=1))[0]
         if self.rows:
-            starts_among, goals_among = (np.flatnonzero(np.isin(cells[:, 0], rows)) for rows in self.rows)
+            starts_among, goals_among = (np.flatnonzero(np.isin(squares[:, 0], rows)) for rows in self.rows)
             goal = goals_among[(uniform[:, 0] * len(goals_among)).astype(int)]
             start = starts_among[(uniform[:, 1] * len(starts_among)).astype(int)]
         elif self.may_start_at_goal:
-            start = (uniform[:, 1] * len(cells)).astype(int)
+            start = (uniform[:, 1] * len(squares)).astype(int)
         else:
-            start = (goal + 1 + (uniform[:, 1] * (len(cells) - 1)).astype(int)) % len(cells)
-        positions = maze.centre(cells) + self.offset
+            start = (goal + 1 + (uniform[:, 1] * (len(squares) - 1)).astype(int)) % len(squares)
+        positions = maze.centre(squares) + self.offset
         starts = positions[start] + self.start_noise * (2 * uniform[:, 2:4] - 1)
         goals = positions[goal] + self.goal_noise * (2 * uniform[:, 4:6] - 1)
         return np.hstack([starts, velocities]), goals

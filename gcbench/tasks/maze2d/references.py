@@ -1,30 +1,48 @@
-"""The returns that score 0 and 100, measured where none are published."""
+"""A maze's reference rows."""
 
-import json
+from typing import ClassVar
 
-from gcbench.results.atomic import write_text
-from gcbench.results.cache import cache_folder
-from gcbench.results.ids import code_digest, digest
-from gcbench.tasks.maze2d.episodes import KernelEpisodes
+from gcbench.policies.acting import Acting
+from gcbench.results.records import ProtocolSpec
 from gcbench.tasks.maze2d.expert import Expert
-from gcbench.tasks.maze2d.layout import Maze
+from gcbench.tasks.maze2d.oracle import Oracle, Resolution, require_solvable
+from gcbench.tasks.maze2d.problem import MazeProblem
 from gcbench.tasks.maze2d.protocols import PLACEMENTS
-from gcbench.tasks.rollouts import EPISODE_SEEDS, Policy, random_policy, roll_out
+from gcbench.tasks.maze2d.true_mppi import TrueMPPI, TrueMPPIConfig
+from gcbench.tasks.references import Random, Reference
+from gcbench.tasks.rollouts import Scored
 
-EPISODES = 500
+
+class ExpertRow(Reference):
+    def score(self, problem: MazeProblem, protocol: ProtocolSpec) -> Scored:
+        return problem.roll_out(lambda: Expert(problem.maze), protocol)
 
 
-def measure_references(maze: Maze, protocol: str, horizon: int, dense: bool = False) -> tuple[float, float]:
-    """The mean returns of uniform random actions and of the expert, on episodes of their own."""
-    path = cache_folder("references") / digest(str(maze), protocol, horizon, dense, code_digest(__name__))
+class OracleRow(Resolution, Reference):
+    multi_goal: bool = False  # also score multi-goal protocols, at one solve per free square
 
-    def mean_return(policy: Policy) -> float:
-        placement = PLACEMENTS[protocol]
-        states, goals = placement.draw(maze, EPISODES, EPISODE_SEEDS["references"])
-        rollouts = roll_out(policy, KernelEpisodes(maze, states, goals, placement.radius, dense), horizon)
-        return round(float(rollouts.returns.mean()), 2)
+    def check(self, problem: MazeProblem) -> None:
+        require_solvable(problem.maze)
 
-    if not path.exists():
-        write_text(path, json.dumps([mean_return(random_policy(2)()), mean_return(Expert(maze))]))
-    low, high = json.loads(path.read_bytes())
-    return low, high
+    def has_row(self, protocol: str) -> bool:
+        return self.multi_goal or PLACEMENTS[protocol].single_goal
+
+    def score(self, problem: MazeProblem, protocol: ProtocolSpec) -> Scored:
+        resolution = Resolution(nodes_per_cell=self.nodes_per_cell, velocities=self.velocities)
+        return problem.roll_out(lambda: Oracle(problem.maze, PLACEMENTS[protocol.name], resolution), protocol)
+
+
+class TrueMPPIRow(TrueMPPIConfig, Reference):
+    notes: ClassVar[list[str]] = ["Plans in the true simulator, on the task's reward."]
+
+    def score(self, problem: MazeProblem, protocol: ProtocolSpec) -> Scored:
+        planner = TrueMPPI(self, problem.maze, PLACEMENTS[protocol.name].radius)
+        return problem.roll_out(lambda: Acting(planner), protocol)
+
+
+REFERENCES: dict[str, type[Reference]] = {
+    "random": Random,
+    "expert": ExpertRow,
+    "oracle": OracleRow,
+    "mppi-true": TrueMPPIRow,
+}

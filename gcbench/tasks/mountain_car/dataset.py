@@ -5,7 +5,7 @@ import numpy as np
 from gcbench.data.environments import MOUNTAIN_CAR
 from gcbench.data.store import Description
 from gcbench.data.walks import Recording
-from gcbench.tasks.mountain_car.graph import ACTIONS, CELLS, HILLTOP, OBSERVATIONS, SUCCESSORS
+from gcbench.tasks.mountain_car.graph import ACTIONS, HILLTOP, OBSERVATIONS, SQUARES, SUCCESSORS
 
 DATASET_ID = "gcbench/mountaincar/random-v1"  # raise its version when the data changes
 EPISODES, LONGEST, SEED = 1_019, 250, 0
@@ -15,15 +15,15 @@ HORIZON = 200  # of evaluation
 def collect() -> tuple[Recording, Description]:
     rng = np.random.default_rng(SEED)
     choices = rng.integers(ACTIONS, size=(EPISODES, LONGEST))
-    path = [rng.choice(CELLS, EPISODES)]
+    path = [rng.choice(SQUARES, EPISODES)]
     for choice in choices.T:
         path.append(SUCCESSORS[path[-1], choice])
-    cells = np.stack(path, axis=1)
-    arrived = HILLTOP.cells[cells[:, 1:]]
+    squares = np.stack(path, axis=1)
+    arrived = HILLTOP.squares[squares[:, 1:]]
     taken = arrived.cumsum(axis=1) - arrived == 0  # up to the first arrival
     recording = Recording(
-        observations=OBSERVATIONS[cells[:, :-1][taken]],
-        next_observations=OBSERVATIONS[cells[:, 1:][taken]],
+        observations=OBSERVATIONS[squares[:, :-1][taken]],
+        next_observations=OBSERVATIONS[squares[:, 1:][taken]],
         goals=np.tile(HILLTOP.vector, (taken.sum(), 1)),
         actions=np.eye(ACTIONS, dtype=np.float32)[choices[taken]],
         rewards=np.full(taken.sum(), -1.0),

@@ -7,8 +7,8 @@ import numpy as np
 from gymnasium.spaces import Box, Dict
 from numpy.typing import NDArray
 
-from gcbench.tasks.gym import KEYS, Observation
-from gcbench.tasks.mountain_car.graph import ACTIONS, CELLS, HILLTOP, OBSERVATIONS, SUCCESSORS
+from gcbench.tasks.mountain_car.graph import ACTIONS, HILLTOP, OBSERVATIONS, SQUARES, SUCCESSORS
+from gcbench.tasks.observations import KEYS, Observation
 
 
 class GridMountainCar(gymnasium.Env[Any, NDArray[np.floating]]):
@@ -22,14 +22,14 @@ class GridMountainCar(gymnasium.Env[Any, NDArray[np.floating]]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
-        self.cell = self.np_random.choice(CELLS)
+        self.square = self.np_random.choice(SQUARES)
         return self._observe(), {}
 
     def step(self, action: NDArray[np.floating]) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        self.cell = SUCCESSORS[self.cell, action.argmax()]
-        arrived = bool(HILLTOP.cells[self.cell])
+        self.square = SUCCESSORS[self.square, action.argmax()]
+        arrived = bool(HILLTOP.squares[self.square])
         return self._observe(), -1.0, arrived, False, {"success": arrived}
 
     def _observe(self) -> Observation:
-        vectors = OBSERVATIONS[self.cell], OBSERVATIONS[self.cell], HILLTOP.vector
+        vectors = OBSERVATIONS[self.square], OBSERVATIONS[self.square], HILLTOP.vector
         return {key: vector.copy() for key, vector in zip(KEYS, vectors, strict=True)}

@@ -11,21 +11,22 @@ from numpy.typing import NDArray
 from gcbench.data.walks import Walks
 from gcbench.errors import InputError
 from gcbench.results.records import Outcomes, ProtocolSpec
+from gcbench.tasks.mountain_car.dataset import collect
 from gcbench.tasks.mountain_car.graph import (
     ACTIONS,
-    CELLS,
     HILLTOP,
     OBSERVATIONS,
+    SQUARES,
     SUCCESSORS,
-    Cells,
     Edges,
     Goal,
-    cell_of,
+    Squares,
+    square_of,
 )
-from gcbench.tasks.problem import DatasetProblem, Split
-from gcbench.tasks.rollouts import MakePolicy
+from gcbench.tasks.problem import DatasetProblem, SampleProblem, Split
+from gcbench.tasks.rollouts import MakePilot
 
-type Driver = Callable[[Goal], Callable[[Cells], Cells]]  # for a goal: the action to take in each cell
+type Driver = Callable[[Goal], Callable[[Squares], Squares]]  # for a goal: the action to take in each square
 
 PROTOCOLS = ("hilltop", "nine-goals")
 GOAL_LINES = {
@@ -59,25 +60,29 @@ class Arrivals:
         )
 
 
-def drive(driver: Driver, goals: list[Goal], horizon: int) -> Arrivals:
-    steps = np.full((len(goals), len(CELLS)), -1)
+def drive(driver: Driver, goals: list[Goal], horizon: int, keep_all: bool = False) -> Arrivals:
+    """`keep_all` drives on with the cars that have arrived, so that the driver's batch never changes."""
+    steps = np.full((len(goals), len(SQUARES)), -1)
     for goal, from_start in zip(goals, steps, strict=True):
-        choose, starts, cells = driver(goal), CELLS, CELLS
+        choose, starts, squares = driver(goal), SQUARES, SQUARES
         for step in range(horizon + 1):
-            arrived = goal.cells[cells]
-            from_start[starts[arrived]] = step
-            starts, cells = starts[~arrived], cells[~arrived]
-            cells = SUCCESSORS[cells, choose(cells)]
+            arrived = goal.squares[squares]
+            from_start[starts[arrived & (from_start[starts] < 0)]] = step
+            if not keep_all:
+                starts, squares = starts[~arrived], squares[~arrived]
+            squares = SUCCESSORS[squares, choose(squares)]
     return Arrivals(steps.flatten(), horizon)
 
 
 def shortest_paths(edges: Edges) -> Driver:
     """Follow these transitions to the goal. From where they do not lead there, act at random."""
 
-    def driver(goal: Goal) -> Callable[[Cells], Cells]:
+    def driver(goal: Goal) -> Callable[[Squares], Squares]:
         rng, remaining = np.random.default_rng(0), np.where(edges, goal.distances(edges)[SUCCESSORS], np.inf)
         best, is_lost = remaining.argmin(axis=1), remaining.min(axis=1) == np.inf
-        return lambda cells: np.where(is_lost[cells], rng.integers(ACTIONS, size=len(cells)), best[cells])
+        return lambda squares: np.where(
+            is_lost[squares], rng.integers(ACTIONS, size=len(squares)), best[squares]
+        )
 
     return driver
 
@@ -85,12 +90,13 @@ def shortest_paths(edges: Edges) -> Driver:
 @dataclass(frozen=True)
 class CarProblem(DatasetProblem):
     discrete_actions = True
+    episode_seconds = 6e-5  # they are looked up in a table
 
     def walks(self) -> Walks:
         """The hilltop is a set of states, so a walk that reaches it goes on to one more node, for free."""
         walks = super().walks()
         ends = np.unique(walks.last)
-        arrivals = ends[HILLTOP.cells[cell_of(walks.states[ends])]]
+        arrivals = ends[HILLTOP.squares[square_of(walks.states[ends])]]
         stay = round(NODE_SHARE / (1 - NODE_SHARE) * len(walks.last) / len(arrivals))
         places = (arrivals + 1).repeat(stay)
         states = np.insert(walks.states, places, HILLTOP.vector, axis=0)
@@ -110,7 +116,7 @@ class CarProblem(DatasetProblem):
             name=name,
             horizon=self.horizon,
             radius=None,
-            episodes=len(goals_of(name, split)) * len(CELLS),
+            episodes=len(goals_of(name, split)) * len(SQUARES),
             split=split,
             references=(low, high),
         )
@@ -118,34 +124,46 @@ class CarProblem(DatasetProblem):
     def notes(self, protocol: ProtocolSpec) -> list[str]:
         return ["0 is random actions and 100 the oracle. QRL's paper does not state its zero."]
 
-    def roll_out(self, make_policy: MakePolicy, protocol: ProtocolSpec, final: bool = True) -> Arrivals:
-        """A policy has no memory, so it is asked about each cell once."""
+    def roll_out(self, make_pilot: MakePilot, protocol: ProtocolSpec, final: bool = True) -> Arrivals:
+        def asking_once(goal: Goal) -> Callable[[Squares], Squares]:
+            choices = _choices(over_squares(make_pilot(), goal))
+            return lambda squares: choices[squares]
 
-        def driver(goal: Goal) -> Callable[[Cells], Cells]:
-            actions = over_cells(make_policy(), goal)
-            if not np.isfinite(actions).all():
-                raise FloatingPointError("the policy gave an action that is not a number")
-            choices: Cells = actions.argmax(axis=1)
-            return lambda cells: choices[cells]
+        def asking_each_step(goal: Goal) -> Callable[[Squares], Squares]:
+            pilot, goals = make_pilot(), np.tile(goal.vector, (len(SQUARES), 1))
+            return lambda squares: _choices(pilot(OBSERVATIONS[squares], goals))
 
-        return drive(driver, goals_of(protocol.name, protocol.split), self.horizon)
+        # A policy without memory acts alike whenever it meets a square, which saves nearly all the work.
+        (tried := make_pilot())(OBSERVATIONS[:1], HILLTOP.vector[None])
+        has_memory = getattr(tried, "has_memory", False)
+        goals = goals_of(protocol.name, protocol.split)
+        return drive(
+            asking_each_step if has_memory else asking_once, goals, self.horizon, keep_all=has_memory
+        )
 
-    def roll_out_reference(self, algo: str, protocol: ProtocolSpec) -> Arrivals:
-        edges = np.full(SUCCESSORS.shape, algo == "oracle")
-        if algo == "dataset-oracle":
-            walks = self.dataset.walks()
-            rows = np.flatnonzero(walks.last > np.arange(len(walks.last)))
-            edges[cell_of(walks.states[rows]), walks.actions[rows].argmax(axis=1)] = True
-        return drive(shortest_paths(edges), goals_of(protocol.name, protocol.split), self.horizon)
+    def for_rehearsal(self) -> SampleProblem:
+        recording = collect()[0]
+        assert recording.terminations is not None
+        ends = np.flatnonzero(recording.truncations | recording.terminations)
+        return SampleProblem(
+            recording, ends.repeat(np.diff(ends, prepend=-1)), self.horizon, discrete_actions=True
+        )
 
 
-def over_cells(
+def _choices(actions: NDArray[np.floating]) -> Squares:
+    if not np.isfinite(actions).all():
+        raise FloatingPointError("the policy gave an action that is not a number")
+    choices: Squares = actions.argmax(axis=1)
+    return choices
+
+
+def over_squares(
     function: Callable[[NDArray[np.float64], NDArray[np.float64]], NDArray[np.floating]], goal: Goal
 ) -> NDArray[np.floating]:
-    """A function of states and goals, at every cell."""
+    """A function of states and goals, at every square."""
     goals = np.tile(goal.vector, (STATES_AT_ONCE, 1))
     return np.concatenate(
-        [function(part, goals) for part in np.split(OBSERVATIONS, len(CELLS) // STATES_AT_ONCE)]
+        [function(part, goals) for part in np.split(OBSERVATIONS, len(SQUARES) // STATES_AT_ONCE)]
     )
 
 

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gcbench.tasks.camera import SIDE, Camera
-from gcbench.tasks.environment import Environment, Spaces
-from gcbench.tasks.fetch import FetchReach, robot
-from gcbench.tasks.gym import GymEpisodes
+from gcbench.api import Task
+from gcbench.tasks.environment import Environment
+from gcbench.tasks.fetch.arms import FetchReach, robot
+from gcbench.tasks.fetch.camera import SIDE, Camera
+from gcbench.tasks.gym.episodes import GymEpisodes
 from gcbench.tasks.rollouts import Floats, Step
 
 # Close enough that the block is six pixels wide; Gymnasium's own view leaves it two.
@@ -32,35 +33,47 @@ class FilmedEpisodes:
         return self.arms.step(actions, hold)._replace(states=self._pictures(), goals=self.goals)
 
     def _pictures(self) -> NDArray[Any]:
-        count = len(self.goals)
-        return np.stack([self.camera.picture(each.data.qpos) for each in self.arms.environments[:count]])
+        return np.stack([self.camera.picture(each.data.qpos) for each in self.arms.environments])
 
 
 @dataclass(frozen=True)
 class FetchImages(Environment):
-    """The episodes and the test of success are those of `world`."""
+    """The episodes and the test of success are those of `arm`."""
 
-    world: FetchReach
+    arm: FetchReach
 
     radius = FetchReach.radius
     horizon = FetchReach.horizon
+    episode_seconds = 0.5
     at_once = 10
+    has_geometry = False
+    has_pictures = True
+
+    def __repr__(self) -> str:
+        """Stored records and baselines know the task by a digest of this text."""
+        return f"FetchImages(world={self.arm!r})"
 
     @property
     def name(self) -> str:  # type: ignore[override]
-        return f"{self.world.name} from images"
+        return f"{self.arm.name} from images"
 
     @property
-    def spaces(self) -> Spaces:
+    def task(self) -> Task:
         """Centred on a first picture, so that networks see what has changed."""
         first = self.episodes(0, range(1)).reset()[0][0]
-        return Spaces(
-            first.tolist(), [64.0] * len(first), len(first), 4, stride=1, image_side=SIDE, has_geometry=False
+        return Task.with_scales(
+            first.tolist(),
+            [64.0] * len(first),
+            goal_size=len(first),
+            action_size=4,
+            stride=1,
+            image_side=SIDE,
+            has_geometry=False,
         )
 
     def episodes(self, seed: int, numbers: range, repeats: int = 1) -> FilmedEpisodes:
-        arms, camera = self.world.arms(seed, numbers, repeats), _camera(self.world.name)
-        goals = [camera.picture(_pose_at(self.world.name, each.goal)) for each in arms.environments]
+        arms, camera = self.arm.arms(seed, numbers, repeats), _camera(self.arm.name)
+        goals = [camera.picture(_pose_at(self.arm.name, each.goal)) for each in arms.environments]
         return FilmedEpisodes(arms, camera, np.stack(goals))
 
 

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from gcbench.api import Task
 from gcbench.data.environments import make_registered
-from gcbench.tasks.environment import Environment, Spaces, Symmetry
-from gcbench.tasks.gym import GymEpisodes, episode_seed
+from gcbench.tasks.environment import Environment, Symmetry
+from gcbench.tasks.gym.episodes import GymEpisodes, episode_seeds
 from gcbench.tasks.rollouts import Episodes
 
 
@@ -17,37 +18,37 @@ class FetchReach(Environment):
     name = "FetchReach-v4"
     radius = 0.05
     horizon = 50
+    episode_seconds = 0.12
     at_once = 20  # each is a MuJoCo model of tens of megabytes
     other_columns = tuple(range(3, 10))
 
     @property
-    def spaces(self) -> Spaces:
+    def task(self) -> Task:
         """Centred on the arm's first pose, which never changes. Goals lie within 0.15 of it."""
         first_state = self.episodes(0, range(1)).reset()[0][0].round(2)
-        return Spaces(first_state.tolist(), [0.1] * 10, goal_size=3, action_size=4, stride=0.02)
+        return Task.with_scales(first_state.tolist(), [0.1] * 10, goal_size=3, action_size=4, stride=0.02)
 
     def episodes(self, seed: int, numbers: range, repeats: int = 1) -> Episodes:
         return self.arms(seed, numbers, repeats)
 
     def arms(self, seed: int, numbers: range, repeats: int = 1) -> GymEpisodes:
-        seeds = [episode_seed(seed, number) for number in numbers for _ in range(repeats)]
-        robots = [robot(self.name, slot) for slot in range(len(seeds))]
-        first = [each.reset(seed=number)[0] for each, number in zip(robots, seeds, strict=True)]
-        return GymEpisodes(robots, first, self.other_columns)
+        seeds = episode_seeds(seed, numbers, repeats)
+        return GymEpisodes([robot(self.name, slot) for slot in range(len(seeds))], seeds, self.other_columns)
 
 
 @dataclass(frozen=True)
 class FetchPush(FetchReach):
     name = "FetchPush-v4"
     other_columns = (*range(6, 9), *range(3), *range(9, 25))  # first the offset from the gripper
+    state_columns = (*range(6, 9), *range(6), *range(9, 25))
 
     @property
-    def spaces(self) -> Spaces:
+    def task(self) -> Task:
         """Centred on the gripper's first place, around which the object starts."""
         gripper = robot(self.name, 0).initial_gripper_xpos.round(2).tolist()
         # The object's place and offset; the gripper; fingers; the object's turn, speed and spin; speeds.
         scales = np.repeat([0.1, 0.05, 0.2, 1, 2, 0.05, 0.3, 0.05, 1], [3, 3, 3, 2, 3, 3, 3, 3, 2]).tolist()
-        return Spaces(
+        return Task.with_scales(
             [*gripper, 0, 0, 0, *gripper, *[0] * 16], scales, goal_size=3, action_size=4, stride=0.02
         )
 

@@ -1,0 +1,1 @@
+"""Loading users' code, and finding out what it depends on."""

@@ -1,0 +1,116 @@
+"""Noting what a user's code reads and imports, through Python's audit hooks.
+
+A hook cannot be removed, and a module is only opened the first time that it is imported. So this is for a
+process that does one job and ends. It cannot see environment variables, or files that C code opens.
+"""
+
+import os
+import site
+import sys
+import sysconfig
+from collections.abc import Callable, Iterable
+from functools import cache
+from importlib.metadata import packages_distributions
+from importlib.util import source_from_cache
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+from gcbench.results.ids import PACKAGE_PARENT
+from gcbench.results.inputs import Inputs, installed_version, path_digest
+
+STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
+SYSTEM = tuple(Path(folder) for folder in ("/proc", "/sys", "/dev", "/etc", "/usr/share"))
+
+libraries_by_module = cache(packages_distributions)
+
+
+class Watch:
+    def __init__(
+        self, suite_folder: Path, ignored: Iterable[Path], on_change: Callable[[Inputs], None]
+    ) -> None:
+        """`ignored` are folders whose contents enter an id in some other way."""
+        self.folder, self.on_change, self.inputs = suite_folder, on_change, Inputs()
+        installed = map(
+            Path, (*site.getsitepackages(), *(each for each in sys.path if each.endswith("-packages")))
+        )
+        self.libraries = (STANDARD_LIBRARY, PACKAGE_PARENT / "gcbench", *installed)
+        self.ignored = [*self.libraries, *SYSTEM, *(folder.resolve() for folder in ignored)]
+        self.seen: set[Path] = set()
+        self.is_noting = False
+        sys.addaudithook(self.hear)
+
+    def hear(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event not in ("open", "import", "os.listdir", "os.scandir", "os.rename") or self.is_noting:
+            return
+        self.is_noting = True  # digesting a file opens it too
+        try:
+            if found := self._inputs_in(event, arguments, sys._getframe(1)):
+                self.inputs |= found
+                self.on_change(self.inputs)
+        finally:
+            self.is_noting = False
+
+    def _inputs_in(self, event: str, arguments: tuple[Any, ...], caller: FrameType) -> Inputs | None:
+        if event == "import":
+            libraries = set(libraries_by_module().get(arguments[0].partition(".")[0], ())) - {"gcbench"}
+            new = libraries - self.inputs.libraries.keys()
+            return Inputs(libraries={name: installed_version(name) for name in new}) if new else None
+        if isinstance(
+            name := arguments[event == "os.rename"] or ".", int
+        ):  # a descriptor, noted when it was opened
+            return None
+        path = Path(os.path.abspath(os.fsdecode(name)))  # noqa: PTH100 (a link may come to lead elsewhere)
+        if path.parent.name == "__pycache__" and path.suffix == ".pyc":
+            path = _source_of(path)
+        elif event == "os.rename" or (event == "open" and _is_written(arguments[2])):
+            self.ignored.append(path)  # its own log or scratch file
+            return None
+        if path in self.seen or any(map(path.resolve().is_relative_to, self.ignored)):
+            return None
+        if not self._is_for_user(caller, directly=event != "open") or path.is_fifo():
+            return None
+        self.seen.add(path)
+        found = path_digest(path)
+        modules = {_module_name(path): found} if self._is_top_level(path) else {}
+        return Inputs(files={os.path.relpath(path, self.folder): found}, modules=modules)
+
+    def _is_for_user(self, frame: FrameType | None, directly: bool) -> bool:
+        """Whether a user's code asked for it: through any library, or `directly`, through Python's own alone.
+
+        Imports count, since gcbench starts them, but not the listing of folders that they do.
+        """
+        while frame:
+            file = frame.f_code.co_filename
+            if file.startswith("<frozen importlib"):
+                return not directly
+            is_standard = file.startswith("<") or (
+                Path(file).is_relative_to(STANDARD_LIBRARY) and "-packages" not in file
+            )
+            if not is_standard and not any(map(Path(file).is_relative_to, self.libraries)):
+                return True
+            if file.startswith(str(PACKAGE_PARENT / "gcbench" / "plugins" / "code")):
+                return not directly
+            if directly and not is_standard:
+                return False
+            frame = frame.f_back
+        return False
+
+    def _is_top_level(self, path: Path) -> bool:
+        home = path.parent.parent if path.name == "__init__.py" else path.parent
+        return path.suffix == ".py" and str(home) in sys.path
+
+
+def _is_written(flags: int) -> bool:
+    return bool(flags & (os.O_WRONLY | os.O_TRUNC | os.O_CREAT))
+
+
+def _source_of(bytecode: Path) -> Path:
+    try:
+        return Path(source_from_cache(str(bytecode)))
+    except ValueError:
+        return bytecode
+
+
+def _module_name(path: Path) -> str:
+    return path.parent.name if path.name == "__init__.py" else path.stem

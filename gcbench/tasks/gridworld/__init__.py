@@ -1,0 +1,1 @@
+"""The f-PG paper's gridworld."""

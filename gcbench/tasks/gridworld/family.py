@@ -1,0 +1,26 @@
+"""`env: gridworld`."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from gcbench.fields import Name
+from gcbench.tasks.family import Family, Request, TaskPlan
+from gcbench.tasks.gridworld.environment import Gridworld
+from gcbench.tasks.simulator_plan import SimulatorKeys, SimulatorPlan
+
+
+class GridKeys(SimulatorKeys):
+    env: Name
+
+
+class GridworldFamily(Family):
+    keys = GridKeys
+
+    def claims(self, keys: Mapping[str, Any]) -> bool:
+        return keys.get("env") == Gridworld.name
+
+    def plan(self, keys: GridKeys, request: Request) -> TaskPlan:
+        return SimulatorPlan.of(Gridworld(), keys.collect, request)
+
+    def listing(self) -> Iterator[tuple[str, str]]:
+        yield f"env: {Gridworld.name}", "a 10 x 10 grid with a wall; protocol: success"

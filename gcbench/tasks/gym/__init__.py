@@ -1,0 +1,1 @@
+"""Any Gymnasium goal environment, with or without a dataset."""
