@@ -7,7 +7,7 @@ from benchmarks.learners import make_learner
 from benchmarks.table import Table, growth, speed_up
 from benchmarks.timing import Usage, measure, measure_once
 from gcbench.policies.acting import Acting
-from gcbench.tasks.maze2d.episodes import KernelEpisodes
+from gcbench.tasks.maze2d.episodes import KernelEpisodes, MujocoEpisodes
 from gcbench.tasks.maze2d.protocols import PLACEMENTS
 from gcbench.tasks.maze2d.published import PUBLISHED_MAZES
 from gcbench.tasks.rollouts import Pilot, roll_out

@@ -3,6 +3,7 @@
 import atexit
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
@@ -55,6 +56,10 @@ class Camera:
 
 def _open_context() -> Any:
     os.environ.setdefault("LP_NUM_THREADS", "0")  # Mesa then draws on the caller's thread
+    with suppress(
+        ImportError
+    ):  # torch loads it when training starts, and it crashes if Mesa's LLVM came first
+        import_module("triton")
     try:
         backend = import_module("mujoco.egl" if sys.platform == "linux" else "mujoco")
         # Asked first, because a context that fails to open prints a traceback when it is collected.
