@@ -1,1 +1,1 @@
-"""Datasets: the Minari store, D4RL files, flat walks and goal sampling."""
+"""Datasets: the Minari store, files of other tools, flat walks and goal sampling."""

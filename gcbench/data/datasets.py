@@ -4,12 +4,13 @@ import hashlib
 import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import Field, InstanceOf
 
-from gcbench.data.metadata import EPISODES_FILE, METADATA_FILE
+from gcbench.data.conventions import Conventions, Reading
 from gcbench.data.store import dataset_folder, store_root
 from gcbench.data.walks import Walks
 from gcbench.errors import InputError
@@ -18,8 +19,9 @@ from gcbench.results.cache import cache_folder
 from gcbench.results.ids import digest
 from gcbench.results.records import DataSpec, Source, Stored
 
-CACHE_VERSION = 1  # raise it when reading, joining or the audit changes
+CACHE_VERSION = 2  # raise it when reading, joining or the audit changes
 ARRAYS = ("states", "actions", "last")
+NO_CONVENTIONS = Conventions()
 
 
 @dataclass(frozen=True)
@@ -29,19 +31,28 @@ class Dataset:
     env_spec: str | None  # JSON: the evaluation environment, else the one it was collected in
     steps: int
     episodes: int
-    path: Path  # a Minari dataset's folder, or a D4RL file
+    path: Path  # a Minari dataset's folder, or a file
+    dense: bool = False  # whether its task pays by the distance to the goal
+    notes: tuple[str, ...] = ()  # how scoring departs from the metadata
+    conventions: Annotated[InstanceOf[Conventions], Field(exclude=True)] = NO_CONVENTIONS
 
     def walks(self) -> Walks:
         """Memory-mapped, so that workers share one copy. Writing to the arrays changes no file."""
-        dataset, walks = _load(self.spec.name, self.path)
+        dataset, walks = _load(self.spec.name, self.path, self.conventions)
         if dataset.spec != self.spec:
             raise InputError(f"{self.path} changed while it was in use. Run the command again.")
         return replace(walks, read_pursued=self._read_pursued) if self.path.is_dir() else walks
 
     def _read_pursued(self) -> NDArray[np.float32]:
-        from gcbench.data.minari_reader import read_pursued
+        """For each row of the walks, the desired goal of the step from it."""
+        from gcbench.data.audit import admit
+        from gcbench.data.formats.minari_reader import read_labels
 
-        return read_pursued(self.path)
+        reading = admit(self.spec.name, self.path, self.conventions)
+        assert reading.metadata is not None
+        episodes, rows = reading.episodes, reading.episodes.joined_rows
+        # An episode's first row may still show the goal before, so the row after a step speaks for it.
+        return read_labels(self.path, reading.metadata, episodes).desired_goals[rows + episodes.stepped[rows]]
 
 
 class CacheIndex(Stored):
@@ -52,9 +63,10 @@ class CacheIndex(Stored):
     other_columns: tuple[int, ...]
 
 
-def open_dataset(name: str | Path) -> Dataset:
-    """Open an id in the local Minari store, or the path of one of D4RL's maze2d files."""
-    return _load(name.name if isinstance(name, Path) else name, find_dataset(name))[0]
+def open_dataset(name: str | Path, conventions: Conventions = NO_CONVENTIONS) -> Dataset:
+    """Open an id in the local Minari store, or a file."""
+    dataset, _ = _load(name.name if isinstance(name, Path) else name, find_dataset(name), conventions)
+    return replace(dataset, conventions=conventions)
 
 
 def find_dataset(name: str | Path) -> Path:
@@ -68,8 +80,8 @@ def find_dataset(name: str | Path) -> Path:
     return folder
 
 
-def _load(name: str, path: Path) -> tuple[Dataset, Walks]:
-    home = cache_folder("walks") / digest(str(path))
+def _load(name: str, path: Path, conventions: Conventions) -> tuple[Dataset, Walks]:
+    home = cache_folder("walks") / digest(str(path), type(conventions).__module__, repr(conventions))
     entry = home / digest(CACHE_VERSION, _file_stamps(path))
     if cached := _read_cache(entry):
         return cached
@@ -78,7 +90,7 @@ def _load(name: str, path: Path) -> tuple[Dataset, Walks]:
     home.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(home.with_suffix(".lock")):
         if not _read_cache(entry):  # another process may have held the lock
-            dataset, walks = _read_source(name, path)
+            dataset, walks = _read_source(name, path, conventions)
             shutil.rmtree(home, ignore_errors=True)
             _write_cache(entry, dataset, walks)
         return _map_cache(entry)
@@ -86,24 +98,30 @@ def _load(name: str, path: Path) -> tuple[Dataset, Walks]:
 
 def _file_stamps(path: Path) -> list[tuple[int, int, int]]:
     """What changes with the contents. A copy can keep the size and mtime, but not the ctime."""
-    files = (path, path / METADATA_FILE, path / EPISODES_FILE)
+    files = [path, *sorted(path.glob("data/**/*"))]
     stats = [file.stat() for file in files if file.is_file()]
     return [(stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for stat in stats]
 
 
-def _read_source(name: str, path: Path) -> tuple[Dataset, Walks]:
+def _read_source(name: str, path: Path, conventions: Conventions) -> tuple[Dataset, Walks]:
     from gcbench.data.audit import admit
 
-    episodes, count, metadata = admit(name, path)
-    walks = episodes.join()
-    env_spec = metadata.scoring_spec if metadata else None
-    if metadata and metadata.gcbench_recipe and name.startswith("gcbench/"):
-        spec = DataSpec(source="generated", name=name, digest=metadata.gcbench_recipe)
-    else:
-        source: Source = "published" if name.startswith("D4RL/pointmaze/") else "local"
-        spec = DataSpec(source=source, name=name, digest=_content_digest(walks, env_spec))
-    references = metadata.references if metadata else None
-    return Dataset(spec, references, env_spec, int(episodes.stepped.sum()), count, path), walks
+    reading = admit(name, path, conventions)
+    walks, steps = reading.episodes.join(), int(reading.episodes.stepped.sum())
+    spec = _identify(name, path, conventions, reading, walks)
+    scoring = reading.references, reading.env_spec
+    return Dataset(spec, *scoring, steps, reading.episode_count, path, reading.dense, reading.notes), walks
+
+
+def _identify(name: str, path: Path, conventions: Conventions, reading: Reading, walks: Walks) -> DataSpec:
+    """Generated data is known by its recipe, so that results compare across machines."""
+    from gcbench.data.seal import is_intact
+
+    recipe = reading.metadata.gcbench_recipe if reading.metadata else None
+    if recipe and name.startswith("gcbench/") and is_intact(name, path, conventions):
+        return DataSpec(source="generated", name=name, digest=recipe)
+    source: Source = "published" if conventions.is_published(name) else "local"
+    return DataSpec(source=source, name=name, digest=_content_digest(walks, reading.env_spec))
 
 
 def _content_digest(walks: Walks, env_spec: str | None) -> str:

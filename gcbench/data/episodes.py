@@ -6,9 +6,36 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from gcbench.data.findings import UnreadableError
 from gcbench.data.walks import Walks
 
 SAME_WITHIN = 1e-5
+
+
+@dataclass(frozen=True)
+class ActionBounds:
+    """In the environment's units: a number for each component, or one for all."""
+
+    low: tuple[float, ...] = (-1.0,)
+    high: tuple[float, ...] = (1.0,)
+
+    def per_component(self, size: int) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        if not {len(self.low), len(self.high)} <= {1, size}:
+            raise UnreadableError("actions", f"have {size} components, but the environment's have {len(self.low)}")
+        low, high = (np.full(size, bound, dtype=np.float32) for bound in (self.low, self.high))
+        if not (np.isfinite([low, high]).all() and (low < high).all()):
+            raise UnreadableError("actions", "each needs a finite low bound, and a finite high one above it")
+        return low, high
+
+
+@dataclass(frozen=True)
+class Labels:
+    """The fields that relabelling has no use for, in the rows of `Episodes`."""
+
+    desired_goals: NDArray[np.float32]
+    rewards: NDArray[np.float32]
+    terminations: NDArray[np.float32]
+    truncations: NDArray[np.float32]
 
 
 @dataclass(frozen=True)
@@ -22,6 +49,7 @@ class Episodes:
     action_low: NDArray[np.float32]
     action_high: NDArray[np.float32]
     numbered: bool = True  # false where the file has rows, but no episodes that a message could name
+    resets: tuple[int, ...] = ()  # rows inside episodes whose step was a reset
 
     @cached_property
     def lasts(self) -> NDArray[np.int64]:
@@ -31,16 +59,23 @@ class Episodes:
     def stepped(self) -> NDArray[np.bool_]:
         """[rows]: whether the next row follows from this one."""
         stepped = np.ones(len(self.observations), dtype=bool)
-        stepped[self.lasts] = False
+        stepped[self.lasts] = stepped[list(self.resets)] = False
         return stepped
 
     @cached_property
     def goal_columns(self) -> dict[int, int]:
-        """For each column of the achieved goal, the observation's column that repeats it in most rows."""
-        sample = spread_over(len(self.observations), 1000)
-        gaps = np.abs(self.achieved_goals[sample, :, None] - self.observations[sample, None, :])
-        agreement = (gaps <= SAME_WITHIN).mean(axis=0)  # [goal, observation]
-        return {goal: int(shares.argmax()) for goal, shares in enumerate(agreement) if shares.max() > 0.5}
+        """For each column of the achieved goal, the observation's first column that repeats it, if any."""
+        goals, observations = self.achieved_goals, self.observations
+        if goals is observations:
+            return {column: column for column in range(goals.shape[1])}
+        sample, columns = spread_over(len(observations), 1000), {}
+        for goal, values in enumerate(goals.T):
+            likely = (np.abs(values[sample, None] - observations[sample]) <= SAME_WITHIN).all(axis=0)
+            for column in np.flatnonzero(likely).tolist():
+                if (np.abs(values - observations[:, column]) <= SAME_WITHIN).all():
+                    columns[goal] = column
+                    break
+        return columns
 
     @cached_property
     def other_columns(self) -> tuple[int, ...]:
@@ -65,13 +100,13 @@ class Episodes:
         """The rows of the walks: all but those that the next episode repeats as its first."""
         has_steps = self.lasts > self.firsts
         firsts, lasts = self.firsts[has_steps], self.lasts[has_steps]
-        continued = (self.states[lasts[:-1]] == self.states[firsts[1:]]).all(axis=1)
-        kept = self.stepped.copy()
-        kept[lasts[np.append(~continued, True)]] = True
+        continued = (self.states[lasts[:-1]] == self.states[firsts[1:]]).all(axis=1) & self.stepped[firsts[1:]]
+        kept = self.stepped | np.roll(self.stepped, 1)
+        kept[lasts[:-1][continued]] = False
         return np.flatnonzero(kept)
 
     def join(self) -> Walks:
-        """Join each episode that begins where the one before it ended."""
+        """Join each episode that begins where the one before it ended. Actions are scaled and clipped."""
         rows = self.joined_rows
         ends = np.flatnonzero(~self.stepped[rows])
         actions = self.actions.take(rows, axis=0)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,3 +37,16 @@ class Recording:
     rewards: NDArray[np.float64]  # [steps]
     truncations: NDArray[np.bool_]  # [steps]; true on an episode's last step, unless it terminates
     terminations: NDArray[np.bool_] | None = None
+
+
+@dataclass(frozen=True)
+class Description:
+    """What a generated dataset says of itself."""
+
+    make_environment: Callable[..., Any]  # takes the settings below, and gives a Gymnasium environment
+    requirement: str  # the package that has the environment
+    env_kwargs: dict[str, Any]
+    eval_env_kwargs: dict[str, Any]
+    horizon: int  # of evaluation
+    references: tuple[float, float] | None
+    summary: str

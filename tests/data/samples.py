@@ -1,14 +1,19 @@
 """Small datasets for tests: a recording, a folder shaped like a published one, and a D4RL file."""
 
 import json
-from functools import cache
+import warnings
+from functools import cache, partial
 from pathlib import Path
 
 import h5py
+import minari
 import numpy as np
 
-from gcbench.data.store import Description
-from gcbench.data.walks import Recording
+from gcbench.data.audit import audit
+from gcbench.data.datasets import find_dataset, open_dataset
+from gcbench.data.walks import Description, Recording
+from gcbench.tasks.conventions import conventions_for
+from gcbench.tasks.gym.building import make_registered
 from gcbench.tasks.maze2d.expert import Recipe, collect
 from gcbench.tasks.maze2d.published import PUBLISHED_MAZES
 
@@ -18,13 +23,41 @@ REFERENCES = (13.49, 218.70)
 WALLS = [[1, 1, 1, 1, 1], [1, 0, 0, 0, 1], [1, 1, 1, 0, 1], [1, 0, 0, 0, 1], [1, 1, 1, 1, 1]]
 GOAL_MAP = [WALLS[0], [1, "g", 0, 0, 1], *WALLS[2:]]
 DESCRIPTION = Description(
-    env_id="PointMaze_UMaze-v3",
+    make_environment=partial(make_registered, "PointMaze_UMaze-v3"),
+    requirement="gymnasium-robotics",
     env_kwargs={"maze_map": WALLS, "reset_target": True},
     eval_env_kwargs={"maze_map": GOAL_MAP, "reset_target": False},
     horizon=300,
     references=REFERENCES,
     summary="A short walk in the U maze.",
 )
+
+
+def opened(dataset: str | Path):
+    return open_dataset(dataset, conventions_for(dataset))
+
+
+def findings_in(dataset: str | Path):
+    return audit(str(dataset), find_dataset(dataset), conventions_for(dataset))
+
+
+def reported(findings, level: str) -> str:
+    return "\n".join(str(finding) for finding in findings if finding.level == level)
+
+
+def collect_with_minari(environment, dataset_id="walk-v0", steps=120, resets=True, spread=1.0, **options) -> str:
+    """Random actions through Minari's own collector."""
+    collector = minari.DataCollector(environment, data_format=options.pop("data_format", "hdf5"))
+    rng, space = np.random.default_rng(0), environment.action_space
+    with warnings.catch_warnings(action="ignore"):  # of each optional field that is left out
+        collector.reset(seed=0)
+        for step in range(steps):
+            action = rng.uniform(-spread, spread, space.shape).astype(space.dtype)
+            if any(collector.step(action)[2:4]) and resets:
+                collector.reset(seed=step)
+        collector.create_dataset(dataset_id, **options)
+    collector.close()
+    return dataset_id
 
 
 @cache

@@ -26,6 +26,7 @@ class StandInHub(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.fault: Fault | None = None
+        self.passing: list[tuple[str, int, dict]] = []  # each answers one request whose line holds its text
         self.transfers = 0  # of an episodes' file
         self.holding, self.release, self.hung_up = threading.Event(), threading.Event(), threading.Event()
 
@@ -52,7 +53,11 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         hub, route = self.server, unquote(urlsplit(self.path).path)
         api, files = f"/api/datasets/{REPOSITORY}", f"/datasets/{REPOSITORY}/resolve/"
-        if hub.fault == "silent":
+        if passing := next((each for each in hub.passing if each[0] in self.requestline), None):
+            hub.passing.remove(passing)
+            if passing[1]:  # else it hangs up
+                self.begin(*passing[1:])
+        elif hub.fault == "silent":
             hub.release.wait()
         elif hub.fault == "forbidden":
             self.begin(403)

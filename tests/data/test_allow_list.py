@@ -3,7 +3,8 @@ import json
 import pytest
 from data.samples import old_spec
 
-from gcbench.data.environments import TRUST_VARIABLE, make_environment
+from gcbench.tasks.gym.building import make_environment, make_registered
+from gcbench.tasks.gym.specs import TRUST_VARIABLE
 from gcbench.errors import InputError
 
 TRAP = "import pathlib\npathlib.Path(__file__).with_suffix('.ran').touch()\n"
@@ -24,6 +25,10 @@ def test_an_old_spec_builds_and_leaves_no_file(tmp_path, monkeypatch):
         {"entry_point": "trap:Env"},
         {"additional_wrappers": [{"name": "Trap", "entry_point": "trap:Wrapper", "kwargs": {}}]},
         {"kwargs": {"xml_file": "robot.xml"}},
+        {"kwargs": {"visual_options": {"textures": ["robot.png"]}}},
+        {"additional_wrappers": [{"name": "ClipAction", "entry_point": "trap:ClipAction", "kwargs": {}}]},
+        {"additional_wrappers": [{"name": "Make", "entry_point": "gymnasium:make", "kwargs": {"id": "trap:A"}}]},
+        {"entry_point": "gcbench.tasks.gym.building:make_registered", "kwargs": {"env_id": "trap:Env-v0"}},
     ],
 )
 def test_metadata_cannot_name_code_or_files(tmp_path, monkeypatch, change):
@@ -39,7 +44,7 @@ def test_an_allowed_wrapper_is_applied():
     wrapper = {
         "name": "RescaleAction",
         "entry_point": entry_point,
-        "kwargs": {"min_action": 0, "max_action": 4},
+        "kwargs": {"min_action": 0, "max_action": [4, 4]},
     }
     environment = make_environment(json.dumps(old_spec() | {"additional_wrappers": [wrapper]}))
     assert environment.action_space.high.tolist() == [4, 4]
@@ -55,3 +60,18 @@ def test_the_user_can_vouch_for_an_entry_point(monkeypatch):
 def test_settings_that_do_not_build_are_bad_input():
     with pytest.raises(InputError, match="cannot build PointMaze_UMaze-v3"):
         make_environment(json.dumps(old_spec(maze_map=7)))
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_outdated_version_builds_in_silence(capfd):
+    assert make_registered("AntMaze_UMaze-v4").spec.id == "AntMaze_UMaze-v4"
+    assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("env_id", ["FetchReach-v4", "HandReach-v3"])
+def test_a_robot_takes_its_distance_threshold(env_id):
+    spec = json.loads(make_registered(env_id).spec.to_json())
+    spec["kwargs"]["distance_threshold"] = 9.0
+    environment = make_environment(json.dumps(spec))
+    environment.reset(seed=0)
+    assert environment.step(0 * environment.action_space.high)[4]["is_success"]

@@ -12,13 +12,14 @@ from data.samples import (
     d4rl_fields,
     edit_field,
     edit_metadata,
+    findings_in,
+    opened,
+    reported,
     old_spec,
     write_d4rl,
 )
 
-from gcbench.data.audit import audit
 from gcbench.data.checks.motion import check_jumps, check_motion
-from gcbench.data.datasets import open_dataset
 from gcbench.data.episodes import Episodes
 from gcbench.errors import InputError
 
@@ -69,7 +70,7 @@ ERRORS = {
     "total_episodes: the metadata says 7,": metadata(total_episodes=7),
     "main_data.hdf5: missing, cut off": lambda folder: os.truncate(folder / "data/main_data.hdf5", 9000),
     "metadata.json: Invalid JSON": lambda folder: os.truncate(folder / "data/metadata.json", 50),
-    "data_format: gcbench reads hdf5, not arrow": metadata(data_format="arrow"),
+    "data_format: gcbench reads .*, not zarr": metadata(data_format="zarr"),
     "observation_space: Field required": metadata(observation_space=None),
     "observation_space.* needs a dictionary": metadata(observation_space=box(4)),
     "action_space.* finite bounds": metadata(action_space=box(2)),
@@ -81,7 +82,6 @@ ERRORS = {
     "observations: NaN.* at episode 3, step 2$": field(OBSERVATION, put((2, 3), np.nan), 3),
     "observations: NaN.* at episode 3, step 1$": field(OBSERVATION, put((1, 3), 1e300), 3),
     "actions: NaN.* at episode 0, step 0 .and .* more": field("actions", put(0, np.inf)),
-    "actions: component 1 is 1.5, outside .* episode 3, step 2": field("actions", put((2, 1), 1.5), 3),
     "actions: constant": field("actions", np.zeros_like),
     r"actions: shifted .* t\+1": field("actions", lambda actions: np.roll(actions, 1, axis=0)),
     "actions: shifted .* t-1": field("actions", lambda actions: np.roll(actions, -1, axis=0)),
@@ -90,21 +90,21 @@ ERRORS = {
     "achieved_goal: differs .* column 1 at episode 3, step 2": field(ACHIEVED, put((2, 1), 0.123), 3),
     "achieved_goal: differs .* column 0 at episode 0": field(ACHIEVED, lambda goals: goals[:, ::-1]),
     "achieved_goal: .* in the maze's walls": metadata(
-        eval_env_spec=old_spec(maze_map=[row[::-1] for row in WALLS])
+        env_spec=None, eval_env_spec=old_spec(maze_map=[row[::-1] for row in WALLS])
     ),
     "maze_map: must be": metadata(eval_env_spec=old_spec(maze_map=[[1, 1], [1]])),
     "ref_max_score: 300 and 218.7 must be": metadata(ref_min_score=300),
     "ref_max_score: 13.49 and nan must be": metadata(ref_max_score=float("nan")),
-    "ref_max_score: .* another horizon": metadata(eval_env_spec=old_spec(100)),
     "eval_env_spec: entry_point: 'os:getcwd'": metadata(
         eval_env_spec=old_spec() | {"entry_point": "os:getcwd"}
     ),
     "eval_env_spec: max_episode_steps: .* fractional": metadata(eval_env_spec=old_spec(300.5)),
-    "eval_env_spec: max_episode_steps is missing": metadata(eval_env_spec=old_spec(None)),
+    "eval_env_spec: cannot build .*gravity": metadata(eval_env_spec=old_spec(gravity=3)),
 }
 WARNINGS = {
     "eval_env_spec: max_episode_steps is a float": metadata(eval_env_spec=old_spec(300.0)),
-    "^env_spec: reset_target moves the goal": metadata(eval_env_spec=None),
+    "eval_env_spec: max_episode_steps is missing": metadata(eval_env_spec=old_spec(None)),
+    "actions: component 1 is 1.5, outside .* episode 3, step 2": field("actions", put((2, 1), 1.5), 3),
     "^env_spec: missing": metadata(eval_env_spec=None, env_spec=None),
     "^env_spec: entry_point": metadata(env_spec=old_spec() | {"entry_point": "os:getcwd"}),
     "ref_max_score: one is missing": metadata(ref_max_score=None),
@@ -120,29 +120,25 @@ WARNINGS = {
 }
 
 
-def reported(findings, level):
-    return "\n".join(str(finding) for finding in findings if finding.level == level)
-
-
 def test_the_quirks_of_published_data_pass(published, tmp_path):
-    assert {finding.level for finding in audit(PUBLISHED_ID, published)} == {"note"}
-    assert audit("file", write_d4rl(tmp_path / "maze2d.hdf5", d4rl_fields())) == []
+    assert {finding.level for finding in findings_in(PUBLISHED_ID)} == {"note"}
+    assert findings_in(write_d4rl(tmp_path / "maze2d.hdf5", d4rl_fields())) == []
 
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("message", ERRORS)
 def test_an_error_is_named_and_stops_a_run(published, message):
     ERRORS[message](published)
-    assert re.search(message, reported(audit(PUBLISHED_ID, published), "error"), re.MULTILINE)
+    assert re.search(message, reported(findings_in(PUBLISHED_ID), "error"), re.MULTILINE)
     with pytest.raises(InputError, match=f"(?m){message}"):
-        open_dataset(PUBLISHED_ID)
+        opened(PUBLISHED_ID)
 
 
 @pytest.mark.parametrize("message", WARNINGS)
 def test_a_warning_is_named_and_lets_a_run_go_on(published, message):
     WARNINGS[message](published)
-    assert re.search(message, reported(audit(PUBLISHED_ID, published), "warning"), re.MULTILINE)
-    assert open_dataset(PUBLISHED_ID).steps > 0
+    assert re.search(message, reported(findings_in(PUBLISHED_ID), "warning"), re.MULTILINE)
+    assert opened(PUBLISHED_ID).steps > 0
 
 
 @pytest.mark.parametrize(
@@ -159,19 +155,20 @@ def test_a_warning_is_named_and_lets_a_run_go_on(published, message):
 def test_faults_in_a_d4rl_file_are_named(tmp_path, name, change, level, message):
     fields = d4rl_fields()
     path = write_d4rl(tmp_path / "maze2d.hdf5", fields | {name: change(fields[name])})
-    assert message in reported(audit("file", path), level)
+    assert message in reported(findings_in(path), level)
 
 
 def test_other_files_are_told_from_d4rls(published):
-    assert "name it by its id" in reported(audit("file", published / "data/main_data.hdf5"), "error")
-    assert "cut off or damaged" in reported(audit("file", published / "data/metadata.json"), "error")
+    assert "name it by its id" in reported(findings_in(published / "data/main_data.hdf5"), "error")
+    assert "not a kind of file" in reported(findings_in(published / "data/metadata.json"), "error")
 
 
 def one_dimensional(positions, actions):
     """Episodes from arrays of [episodes, rows]."""
     column, bound = positions.reshape(-1, 1).astype("f4"), np.ones(1, "f4")
     firsts = np.arange(0, positions.size, positions.shape[1])
-    return Episodes(column, column, actions.reshape(-1, 1).astype("f4"), firsts, -bound, bound)
+    observations = np.hstack([column, np.ones_like(column)])
+    return Episodes(observations, column, actions.reshape(-1, 1).astype("f4"), firsts, -bound, bound)
 
 
 def test_a_noiseless_controller_is_not_taken_for_a_shift():
@@ -185,4 +182,4 @@ def test_a_noiseless_controller_is_not_taken_for_a_shift():
 def test_a_fall_is_not_taken_for_a_jump():
     positions = np.tile(0.001 * np.arange(50), (40, 1))
     positions[0, 20:] -= np.minimum(0.008 * np.arange(30) ** 2, 0.4)
-    assert list(check_jumps(one_dimensional(positions, np.zeros_like(positions)))) == []
+    assert list(check_jumps(one_dimensional(positions, np.zeros_like(positions)), "error")) == []

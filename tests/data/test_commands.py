@@ -66,3 +66,10 @@ def test_only_auto_generates_when_the_hub_refuses(hub):
     assert (generate.stdout, generate.stderr) == (auto.stdout, "")
     with pytest.raises(InputError, match=f"gcbench data check {twin}"):
         data("check", large)
+
+
+def test_check_takes_the_bounds_of_an_npz_files_actions(tmp_path):
+    fields = d4rl_fields()
+    np.savez(tmp_path / "walk.npz", **fields | {"actions": 3 * fields["actions"]})
+    assert "outside [-1, 1]" in data("check", tmp_path / "walk.npz").stdout
+    assert data("check", tmp_path / "walk.npz", "--action-bounds", -3, 3).exit_code == 0

@@ -18,19 +18,19 @@ from data.samples import (
     d4rl_fields,
     edit_field,
     edit_metadata,
+    findings_in,
+    opened,
     recording,
     write_d4rl,
 )
 from minari.data_collector import EpisodeBuffer
 
-from gcbench.data.audit import audit
-from gcbench.data.datasets import open_dataset
-from gcbench.data.environments import make_environment, make_registered
+from gcbench.tasks.gym.building import make_environment, make_registered
 from gcbench.errors import InputError
 
 
 def test_episodes_join_into_walks_that_stop_at_resets(published):
-    dataset = pickle.loads(pickle.dumps(open_dataset(PUBLISHED_ID)))
+    dataset = pickle.loads(pickle.dumps(opened(PUBLISHED_ID)))
     assert (dataset.spec.source, dataset.references, dataset.steps) == ("published", REFERENCES, STEPS)
     assert json.loads(dataset.env_spec)["max_episode_steps"] == 300
 
@@ -45,15 +45,15 @@ def test_episodes_join_into_walks_that_stop_at_resets(published):
 
 
 def test_actions_are_rescaled_from_their_bounds(published):
-    expected = open_dataset(PUBLISHED_ID).walks().actions
+    expected = opened(PUBLISHED_ID).walks().actions
     edit_field(published, "actions", lambda actions: actions * (5, 1) + (5, -1))
     edit_metadata(published, action_space=box(2) | {"low": [0, -2], "high": [10, 0]})
-    assert np.allclose(open_dataset(PUBLISHED_ID).walks().actions, expected, atol=1e-6)
+    assert np.allclose(opened(PUBLISHED_ID).walks().actions, expected, atol=1e-6)
 
 
 def test_a_d4rl_file_is_cut_at_jumps_and_not_at_timeouts(tmp_path):
     fields = d4rl_fields()
-    dataset = open_dataset(write_d4rl(tmp_path / "maze2d-ümaze.hdf5", fields))
+    dataset = opened(write_d4rl(tmp_path / "maze2d-ümaze.hdf5", fields))
     assert (dataset.spec.source, dataset.spec.name) == ("local", "maze2d-ümaze.hdf5")
     assert (dataset.references, dataset.env_spec, dataset.episodes) == (None, None, fields["timeouts"].sum())
     walks = dataset.walks()
@@ -76,8 +76,8 @@ def test_fetch_reach_stored_by_minari_keeps_its_environment(store):
     with warnings.catch_warnings(action="ignore"):  # of each optional field that is left out
         minari.create_dataset_from_buffers("reach-v0", buffers, environment)
 
-    assert {finding.level for finding in audit("reach-v0", store / "reach-v0")} == {"note"}
-    dataset = open_dataset("reach-v0")
+    assert {finding.level for finding in findings_in("reach-v0")} == {"note"}
+    dataset = opened("reach-v0")
     walks = dataset.walks()
     assert (dataset.spec.source, dataset.references, dataset.episodes) == ("local", None, 8)
     assert (walks.goal_size, walks.other_columns) == (3, tuple(range(3, 10)))
@@ -87,18 +87,19 @@ def test_fetch_reach_stored_by_minari_keeps_its_environment(store):
 
 
 def test_a_cached_dataset_opens_without_the_heavy_libraries(published):
-    open_dataset(PUBLISHED_ID)
+    opened(PUBLISHED_ID)
     script = (
-        "import sys; from gcbench.data import datasets, hub, environments;"
-        f"hub.download({PUBLISHED_ID!r}); datasets.open_dataset({PUBLISHED_ID!r}).walks();"
+        "import sys; from gcbench.data import datasets, hub; from gcbench.tasks import conventions;"
+        f"name = {PUBLISHED_ID!r}; known = conventions.conventions_for(name);"
+        "hub.download(name, known); datasets.open_dataset(name, known).walks();"
         "print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert not {"minari", "gymnasium", "h5py", "huggingface_hub", "torch"} & set(loaded)
+    assert not {"minari", "gymnasium", "numba", "huggingface_hub", "torch"} & set(loaded)
 
 
 def test_writing_to_walks_changes_no_file(published):
-    dataset = open_dataset(PUBLISHED_ID)
+    dataset = opened(PUBLISHED_ID)
     dataset.walks().states[:] = 0
     assert dataset.walks().states.any()
 
@@ -114,19 +115,19 @@ def test_writing_to_walks_changes_no_file(published):
     ],
 )
 def test_a_damaged_cache_is_built_again(published, tmp_path, name, damage):
-    dataset = open_dataset(PUBLISHED_ID)
+    dataset = opened(PUBLISHED_ID)
     expected = dataset.walks().states.copy()
     damage(next((tmp_path / "cache").rglob(name)))
     assert np.array_equal(dataset.walks().states, expected)
 
 
 def test_a_changed_source_is_noticed(published, tmp_path):
-    before = open_dataset(PUBLISHED_ID)
+    before = opened(PUBLISHED_ID)
     (published / "data/main_data.hdf5").touch()
-    assert open_dataset(PUBLISHED_ID) == before
+    assert opened(PUBLISHED_ID) == before
 
     edit_field(published, "actions", lambda actions: actions * 0.99, episode=2)
-    assert open_dataset(PUBLISHED_ID).spec.digest != before.spec.digest
+    assert opened(PUBLISHED_ID).spec.digest != before.spec.digest
     assert len(list((tmp_path / "cache").rglob("states.npy"))) == 1
     with pytest.raises(InputError, match="changed while it was in use"):
         before.walks()
@@ -134,6 +135,6 @@ def test_a_changed_source_is_noticed(published, tmp_path):
 
 def test_an_absent_dataset_is_named(tmp_path):
     with pytest.raises(InputError, match="absent-v0 is not in the Minari store"):
-        open_dataset("absent-v0")
+        opened("absent-v0")
     with pytest.raises(InputError, match=r"absent\.hdf5 is not a file"):
-        open_dataset(tmp_path / "absent.hdf5")
+        opened(tmp_path / "absent.hdf5")

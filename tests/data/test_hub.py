@@ -1,18 +1,27 @@
+import json
 import socket
 import subprocess
 import sys
 import time
+from email.utils import formatdate
 
 import minari
 import pytest
-from data.samples import PUBLISHED_ID, STEPS
+from data.samples import PUBLISHED_ID, STEPS, box, old_spec
 from data.stand_in_hub import SLOW_SECONDS
 
-from gcbench.data.hub import HubUnavailableError, download
+from gcbench.data.hub import HubUnavailableError
+from gcbench.data.hub import download as download_with
+from gcbench.tasks.conventions import conventions_for
 from gcbench.data.store import is_stored
 from gcbench.errors import InputError
 
-DOWNLOAD = [sys.executable, "-c", f"from gcbench.data.hub import download; download({PUBLISHED_ID!r})"]
+DOWNLOAD = [sys.executable, "-m", "gcbench", "data", "fetch", PUBLISHED_ID, "--data", "download"]
+AT_ONCE = {"Retry-After": "0"}
+
+
+def download(dataset_id, deadline=30):
+    download_with(dataset_id, conventions_for(dataset_id), deadline)
 
 
 def files_in(store):
@@ -37,12 +46,12 @@ def test_a_stored_dataset_needs_no_hub(hub, published):
     assert hub.transfers == 0
 
 
-def test_a_refused_connection_is_not_retried(monkeypatch):
+def test_a_hub_with_no_route_to_it_is_soon_unavailable(monkeypatch):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{closed.getsockname()[1]}")
-        # Retries would run into the deadline, and be reported as silence.
-        with pytest.raises(HubUnavailableError, match="refused"):
+        # Every retry would run into the deadline, and be reported as silence.
+        with pytest.raises(HubUnavailableError, match="cannot be reached"):
             download(PUBLISHED_ID, deadline=10)
 
 
@@ -50,7 +59,6 @@ def test_a_refused_connection_is_not_retried(monkeypatch):
     ("fault", "dataset_id", "deadline", "cause"),
     [
         ("file-forbidden", PUBLISHED_ID, 30, "refused"),
-        ("silent", PUBLISHED_ID, 0.5, "no answer in 0.5 s"),
         (None, "D4RL/pointmaze/large-v2", 30, "no such dataset"),
     ],
 )
@@ -59,6 +67,54 @@ def test_an_unavailable_hub_is_told_apart(hub, store, fault, dataset_id, deadlin
     with pytest.raises(HubUnavailableError, match=cause):
         download(dataset_id, deadline)
     assert files_in(store) == []
+
+
+def test_passing_faults_are_waited_out_at_every_request(hub, capfd):
+    hub.passing = [
+        ("/revision/", 0, {}),
+        ("/revision/", 429, {"RateLimit": '"api";r=0;t=0'}),
+        ("/api/datasets?", 500, AT_ONCE),
+        ("data/metadata.json", 503, {"Retry-After": formatdate(0, usegmt=True)}),
+        ("/tree/", 504, AT_ONCE),
+        *[("main_data.hdf5", 502, AT_ONCE)] * 3,
+        ("main_data.hdf5", 429, {"Retry-After": "1"}),
+    ]
+    download(PUBLISHED_ID)
+    assert (is_stored(PUBLISHED_ID), hub.passing, hub.transfers) == (True, [], 1)
+    waits = [line.partition("again in ")[2] for line in capfd.readouterr().err.splitlines() if "again in" in line]
+    assert waits == ["0.5 s", *["0 s"] * 7, "1 s"]
+
+
+@pytest.mark.parametrize(
+    ("passing", "fault", "cause"),
+    [
+        ([("main_data.hdf5", 503, AT_ONCE)] * 99, None, "answers 503"),
+        ([("/revision/", 429, {"Retry-After": "3600"})], None, "a wait of 3600 s"),
+        ([], "silent", "no answer in 2 s"),
+    ],
+)
+def test_a_hub_that_stays_busy_is_an_error_and_not_unavailable(hub, store, passing, fault, cause):
+    hub.passing, hub.fault = list(passing), fault
+    with pytest.raises(InputError, match=cause) as raised:
+        download(PUBLISHED_ID, deadline=2)
+    assert not isinstance(raised.value, HubUnavailableError)
+    assert files_in(store) == []
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "cause"),
+    [
+        ("observation_space", box(39), "needs a dictionary of vectors"),
+        ("eval_env_spec", old_spec() | {"entry_point": "lab.envs:Door"}, "allow-list"),
+    ],
+)
+def test_an_unusable_dataset_is_refused_before_its_download(hub, field, value, cause):
+    path = "pointmaze/umaze-v2/data/metadata.json"
+    hub.files[path] = json.dumps(json.loads(hub.files[path]) | {field: json.dumps(value)}).encode()
+    with pytest.raises(InputError, match=cause) as raised:
+        download(PUBLISHED_ID)
+    assert not isinstance(raised.value, HubUnavailableError)
+    assert hub.transfers == 0
 
 
 @pytest.mark.parametrize(

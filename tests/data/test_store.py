@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -15,14 +16,17 @@ from data.samples import (
     REFERENCES,
     RESET_EVERY,
     STEPS,
+    edit_field,
     edit_metadata,
+    findings_in,
+    opened,
     recording,
     write_published,
 )
 
-from gcbench.data.audit import audit
-from gcbench.data.datasets import open_dataset
-from gcbench.data.store import ensure_generated, is_stored
+from gcbench.data.generated import open_generated
+from gcbench.data.store import is_stored
+from gcbench.tasks.conventions import conventions_for
 from gcbench.errors import InputError
 from gcbench.results.records import DataSpec
 
@@ -30,8 +34,8 @@ ID = "gcbench/pointmaze/umaze-v1"
 
 KILLED_CREATE = f"""
 import os, signal
-from gcbench.data import minari_writer
-from gcbench.data.store import ensure_generated
+from gcbench.data.formats import minari_writer
+from gcbench.data.generated import open_generated
 
 def write_half(folder, *_):
     (folder / "data").mkdir(parents=True)
@@ -39,8 +43,12 @@ def write_half(folder, *_):
     os.kill(os.getpid(), signal.SIGKILL)
 
 minari_writer.write_dataset = write_half
-ensure_generated({ID!r}, "recipe", tuple)
+open_generated({ID!r}, "recipe", tuple, None)
 """
+
+
+def generate(dataset_id, recipe, make):
+    return open_generated(dataset_id, recipe, make, conventions_for(dataset_id))
 
 
 def make():
@@ -50,7 +58,7 @@ def make():
 @pytest.mark.filterwarnings("error:Misconfigured")
 def test_generated_data_is_a_real_minari_dataset(store, tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))  # Minari's own environment leaves a file there
-    ensure_generated(ID, "recipe", make)
+    generate(ID, "recipe", make)
 
     dataset, walk = minari.load_dataset(ID), recording()
     episodes = list(dataset.iterate_episodes())
@@ -65,12 +73,12 @@ def test_generated_data_is_a_real_minari_dataset(store, tmp_path, monkeypatch):
     assert (spec.max_episode_steps, spec.kwargs["maze_map"]) == (300, GOAL_MAP)
     assert list(minari.list_local_datasets()) == [ID]
     assert minari.namespace.list_local_namespaces() == ["gcbench", "gcbench/pointmaze"]
-    assert audit(ID, store / ID) == []
-    assert open_dataset(ID).spec == DataSpec(source="generated", name=ID, digest="recipe")
+    assert findings_in(ID) == []
+    assert opened(ID).spec == DataSpec(source="generated", name=ID, digest="recipe")
 
 
 def test_a_continuing_episode_repeats_the_last_row_with_its_old_goal():
-    ensure_generated(ID, "recipe", make)
+    generate(ID, "recipe", make)
     episodes = list(minari.load_dataset(ID).iterate_episodes())
     starts = np.cumsum([len(episode) for episode in episodes])
     for start, before, after in zip(starts, episodes, episodes[1:], strict=False):
@@ -86,23 +94,60 @@ def test_rivals_for_one_id_generate_it_once():
         return make()
 
     with ThreadPoolExecutor() as pool:
-        list(pool.map(lambda _: ensure_generated(ID, "recipe", counted), range(3)))
+        list(pool.map(lambda _: generate(ID, "recipe", counted), range(3)))
     assert len(calls) == 1
 
 
 def test_another_recipe_sets_the_old_data_aside(store):
-    ensure_generated(ID, "old", make)
-    assert open_dataset(ID).spec.digest == "old"
-    ensure_generated(ID, "new", make)
-    assert open_dataset(ID).spec.digest == "new"
+    generate(ID, "old", make)
+    assert opened(ID).spec.digest == "old"
+    generate(ID, "new", make)
+    assert opened(ID).spec.digest == "new"
     assert len(list((store / ".gcbench/replaced").rglob("main_data.hdf5"))) == 1
+
+
+EDITS = {
+    "actions": lambda folder: edit_field(folder, "actions", lambda actions: actions * 0.99, 2),
+    "desired goals": lambda folder: edit_field(folder, "observations/desired_goal", lambda goals: -goals, 2),
+    "references": lambda folder: edit_metadata(folder, ref_max_score=200),
+    "environment": lambda folder: edit_metadata(folder, eval_env_spec=None),
+    "seal": lambda folder: edit_metadata(folder, gcbench_seal=None),
+}
+
+
+@pytest.mark.parametrize("edit", EDITS)
+def test_an_edited_dataset_loses_its_recipes_digest_and_is_made_again(store, edit):
+    original = generate(ID, "recipe", make)
+    EDITS[edit](store / ID)
+    edited = opened(ID).spec
+    assert (edited.source, edited.digest == "recipe") == ("local", False)
+
+    assert generate(ID, "recipe", make) == original
+    assert len(list((store / ".gcbench/replaced").rglob("main_data.hdf5"))) == 1
+
+
+def test_a_spoilt_dataset_is_made_again(store):
+    original = generate(ID, "recipe", make)
+    edit_field(store / ID, "actions", lambda actions: actions * np.nan, 2)
+    assert generate(ID, "recipe", make) == original
+
+
+def test_a_dataset_keeps_its_digest_in_another_store_and_not_under_another_id(store, tmp_path, monkeypatch):
+    original, copy = generate(ID, "recipe", make).spec, "gcbench/pointmaze/copy-v0"
+    shutil.copytree(store / ID, store / copy)
+    assert opened(copy).spec.source == "local"
+    edit_metadata(store / copy, dataset_id=copy)
+    assert opened(copy).spec.digest != original.digest
+
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(shutil.copytree(store, tmp_path / "elsewhere")))
+    assert opened(ID).spec == original
 
 
 def test_a_users_dataset_under_our_id_is_left_alone(store):
     write_published(store / ID, ID)
     with pytest.raises(InputError, match="did not generate"):
-        ensure_generated(ID, "recipe", make)
-    assert open_dataset(ID).spec.source == "local"
+        generate(ID, "recipe", make)
+    assert opened(ID).spec.source == "local"
 
 
 def test_a_killed_create_counts_for_nothing(store):
@@ -110,15 +155,15 @@ def test_a_killed_create_counts_for_nothing(store):
     assert not is_stored(ID)
     assert minari.list_local_datasets() == {}
 
-    ensure_generated(ID, "recipe", make)
+    generate(ID, "recipe", make)
     assert list(store.rglob("*.hdf5")) == [store / ID / "data/main_data.hdf5"]
 
 
 def test_the_store_may_be_a_relative_path(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MINARI_DATASETS_PATH", "here")
-    ensure_generated(ID, "recipe", make)
-    assert open_dataset(ID).path == Path.cwd() / "here" / ID
+    generate(ID, "recipe", make)
+    assert opened(ID).path == Path.cwd() / "here" / ID
 
 
 @pytest.mark.parametrize(
@@ -143,5 +188,5 @@ def test_an_interrupted_dataset_is_not_stored(published, interrupt):
 )
 def test_a_bad_id_never_reaches_the_store(store, dataset_id):
     with pytest.raises(InputError, match="not a Minari id"):
-        ensure_generated(dataset_id, "recipe", make)
+        generate(dataset_id, "recipe", make)
     assert not store.exists()

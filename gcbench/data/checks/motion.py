@@ -6,15 +6,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gcbench.data.episodes import Episodes, spread_over
-from gcbench.data.findings import Finding
+from gcbench.data.findings import Finding, Level
 
 SHIFTS = (-2, -1, 1, 2)
 SAMPLE = 5000
 FEWEST_STEPS_FROZEN = 10
 
 
-def check_jumps(episodes: Episodes) -> Iterator[Finding]:
+def check_jumps(episodes: Episodes, level: Level) -> Iterator[Finding]:
     """A jump is far longer than a brisk step, and than the steps around it, which a fall is not."""
+    if not episodes.other_columns:
+        return  # a whole observation holds velocities and switches, which do jump
     goals = episodes.achieved_goals
     lengths = np.sqrt(sum(np.square(np.diff(column)) for column in goals.T)) * episodes.stepped[:-1]
     sample = spread_over(len(lengths), 20 * SAMPLE)
@@ -27,7 +29,7 @@ def check_jumps(episodes: Episodes) -> Iterator[Finding]:
     around = np.median(lengths.take(long[:, None] + np.arange(-2, 3), mode="clip"), axis=1)
     if len(jumps := long[lengths[long] > 4 * around]):
         yield Finding(
-            "error",
+            level,
             "observations",
             f"a jump of {lengths[jumps[0]]:.3g} at {episodes.locate(jumps)}, where a brisk step is "
             f"{brisk:.3g}; a reset must start a new episode",
@@ -71,11 +73,13 @@ def _check_alignment(episodes: Episodes) -> Iterator[Finding]:
     rows, changes = rows[calm], changes[calm]
 
     states = episodes.states[rows]
-    errors = {shift: _fit_error(changes, states, episodes.actions[rows + shift]) for shift in (0, *SHIFTS)}
+    bounds = episodes.action_low, episodes.action_high
+    actions = {shift: episodes.actions[rows + shift].clip(*bounds) for shift in (0, *SHIFTS)}
+    errors = {shift: _fit_error(changes, states, shifted) for shift, shifted in actions.items()}
     gains = {shift: np.exp(np.log(errors[0] / errors[shift]).mean()) for shift in SHIFTS}
     best = max(gains, key=gains.__getitem__)
     # A noiseless controller's next action gives the next state away, which only looks like a shift.
-    rival = episodes.actions[rows + best].astype(np.float64)
+    rival = actions[best].astype(np.float64)
     follows_from_state = _fit_error(rival, states).sum() < 0.1 * rival.var(axis=0).sum()
     if gains[best] > 1.5 and not follows_from_state:
         cause = f"shifted against the observations: the change at step t follows action t{best:+d}"

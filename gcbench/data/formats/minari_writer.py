@@ -3,7 +3,7 @@
 import json
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import h5py
 import minari
@@ -12,13 +12,10 @@ from h5py import h5a, h5d, h5g, h5p, h5s, h5t
 from minari.serialization import serialize_space
 from numpy.typing import NDArray
 
-from gcbench.data.environments import MOUNTAIN_CAR, make_registered
-from gcbench.data.metadata import EPISODES_FILE, METADATA_FILE
-from gcbench.data.walks import Recording
+from gcbench.data.formats.metadata import EPISODES_FILE, METADATA_FILE, Metadata
+from gcbench.data.seal import seal_of
+from gcbench.data.walks import Description, Recording
 from gcbench.results.atomic import atomic_file, write_text
-
-if TYPE_CHECKING:
-    from gcbench.data.store import Description
 
 
 def write_dataset(
@@ -38,13 +35,14 @@ def write_dataset(
         "jpeg_encoding": False,
         "minari_version": minari.__version__,
         "author": ["gcbench"],
-        "requirements": ["gcbench" if description.env_id == MOUNTAIN_CAR else "gymnasium-robotics"],
+        "requirements": [description.requirement],
         "description": description.summary,
         **dict(
             zip(("ref_min_score", "ref_max_score"), map(float, description.references or ()), strict=False)
         ),
         **_environment_metadata(description, len(recording.actions)),
     }
+    metadata["gcbench_seal"] = seal_of(folder, Metadata.model_validate_json(json.dumps(metadata)))
     write_text(folder / METADATA_FILE, json.dumps(metadata))
     # Minari itself must be able to read it to the end. The audit follows when it is first opened.
     last = minari.MinariDataset(folder / "data")[len(episodes) - 1]
@@ -57,7 +55,7 @@ def _environment_metadata(description: Description, steps: int) -> dict[str, Any
     evaluation = description.eval_env_kwargs | {"max_episode_steps": description.horizon}
     metadata = {}
     for field, kwargs in {"env_spec": collection, "eval_env_spec": evaluation}.items():
-        with make_registered(description.env_id, **kwargs) as environment:
+        with description.make_environment(**kwargs) as environment:
             assert environment.spec is not None
             metadata[field] = environment.spec.to_json()
             metadata["observation_space"] = serialize_space(environment.observation_space)

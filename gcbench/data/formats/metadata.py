@@ -1,9 +1,11 @@
-"""A Minari dataset's metadata.json, read as plain data: Minari's own loader may run code that it names."""
+"""A Minari dataset's metadata, read as plain data: Minari's own loader may run code that it names."""
 
+import json
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field, FiniteFloat, Json, ValidationError
+import numpy as np
+from pydantic import BaseModel, Json, ValidationError
 
 from gcbench.data.findings import UnreadableError
 
@@ -18,8 +20,8 @@ class Box(BaseModel):
 
 
 class ActionBox(Box):
-    low: list[FiniteFloat]
-    high: list[FiniteFloat]
+    low: list[float]
+    high: list[float]
 
 
 class GoalSpaces(BaseModel):
@@ -51,6 +53,8 @@ class Metadata(Contents):
     eval_env_spec: str | None = None
     ref_min_score: float | None = None
     ref_max_score: float | None = None
+    description: Any = None
+    gcbench_seal: str | None = None
 
     @property
     def scoring_spec(self) -> str | None:
@@ -61,22 +65,6 @@ class Metadata(Contents):
         if self.ref_min_score is None or self.ref_max_score is None:
             return None
         return self.ref_min_score, self.ref_max_score
-
-
-class WrapperSpec(BaseModel):
-    name: str
-    entry_point: str
-    kwargs: dict[str, Any] | None
-
-
-class EnvironmentSpec(BaseModel):
-    """The parts of a Gymnasium spec that decide what an episode is."""
-
-    id: str
-    entry_point: str
-    max_episode_steps: int | None = Field(default=None, gt=0)  # 300.0 is read as 300
-    kwargs: dict[str, Any] = Field(default_factory=dict)
-    additional_wrappers: list[WrapperSpec] = Field(default_factory=list)
 
 
 NEEDS = {
@@ -97,6 +85,23 @@ def parse[Model: BaseModel](model: type[Model], text: str | bytes, name: str) ->
 
 def read_metadata[Model: BaseModel](folder: Path, model: type[Model]) -> Model:
     path = folder / METADATA_FILE
-    if not path.is_file():
+    if path.is_file():
+        return parse(model, path.read_bytes(), path.name)
+    attributes = _file_attributes(folder / EPISODES_FILE)
+    if "total_episodes" not in attributes:
         raise UnreadableError(path.name, "missing, as after an interrupted download")
-    return parse(model, path.read_bytes(), path.name)
+    if "observation_space" in model.model_fields.keys() - attributes.keys():
+        cause = "missing, since a Minari older than 0.4 wrote this dataset; store it again with a newer one"
+        raise UnreadableError("observation_space", cause)
+    return parse(model, json.dumps(attributes), EPISODES_FILE.name)
+
+
+def _file_attributes(path: Path) -> dict[str, Any]:
+    """Where Minari kept the metadata before 0.5."""
+    if not path.is_file():
+        return {}
+    from gcbench.data.formats.hdf5 import open_hdf5
+
+    with open_hdf5(path) as file:
+        values = {key: np.asarray(file.attrs[key]).tolist() for key in file.attrs.keys() & Metadata.model_fields}
+        return {key: value.decode() if isinstance(value, bytes) else value for key, value in values.items()}

@@ -1,0 +1,1 @@
+"""The kinds of file that datasets come in, read as plain data."""
