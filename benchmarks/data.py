@@ -16,6 +16,7 @@ from benchmarks.table import Table, growth, speed_up
 from benchmarks.timing import Usage, measure, measure_once
 from gcbench.data.datasets import open_dataset
 from gcbench.results.cache import cache_folder
+from gcbench.tasks.conventions import conventions_for
 from gcbench.tasks.maze2d.datasets import generate
 from gcbench.tasks.maze2d.expert import Recipe, collect
 
@@ -65,7 +66,7 @@ def _compare(steps: int, effort: Effort) -> dict[str, tuple[Usage, float]]:
 
 
 def _load(name: str) -> None:
-    walks = open_dataset(name).walks()
+    walks = open_dataset(name, conventions_for(name)).walks()
     for array in (walks.states, walks.actions, walks.last):
         array.max()  # mapping alone reads nothing
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from gcbench.data.environments import make_registered
+from gcbench.tasks.gym.building import make_registered
 from gcbench.tasks.maze2d.episodes import ENV_ID, gymnasium_settings
 from gcbench.tasks.maze2d.layout import Maze
 from gcbench.tasks.maze2d.published import PUBLISHED_MAZES

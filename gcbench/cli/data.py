@@ -1,5 +1,6 @@
 """`gcbench data`: fetch and audit datasets."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -30,17 +31,27 @@ def fetch(
 
 @app.command()
 def check(
-    dataset: Annotated[str, typer.Argument(metavar="ID|FILE", help="A stored Minari id or a D4RL file.")],
+    dataset: Annotated[
+        str, typer.Argument(metavar="ID|FILE", help="A stored Minari id, an .npz file or a D4RL file.")
+    ],
+    action_bounds: Annotated[
+        tuple[float, float] | None,
+        typer.Option(metavar="LOW HIGH", help="The environment's, for an .npz file. By default -1 and 1."),
+    ] = None,
 ) -> None:
     """Look for whatever would silently spoil training or scores. Exits 1 on an error or a warning."""
     from gcbench.data.audit import audit
     from gcbench.data.datasets import find_dataset
+    from gcbench.data.episodes import ActionBounds
+    from gcbench.tasks.conventions import conventions_for
 
-    _name_any_stand_in(dataset)
     path = Path(dataset).expanduser()
-    findings = audit(
-        dataset, find_dataset(path if path.suffix in (".hdf5", ".h5") or path.is_file() else dataset)
-    )
+    name = path if path.suffix or path.is_file() else dataset  # an id has no dot
+    conventions = conventions_for(name)
+    if action_bounds:
+        conventions = replace(conventions, action_bounds=ActionBounds(action_bounds[:1], action_bounds[1:]))
+    _name_any_stand_in(dataset, conventions.stand_in(dataset))
+    findings = audit(dataset, find_dataset(name), conventions)
     for finding in findings:
         print(f"{finding.level}: {finding}")
     levels = {finding.level for finding in findings}
@@ -53,16 +64,12 @@ def check(
     raise typer.Exit(1)
 
 
-def _name_any_stand_in(dataset: str) -> None:
+def _name_any_stand_in(dataset: str, stand_in: str | None) -> None:
     """`fetch` may have generated data under another id, and would only do so again."""
     from gcbench.data.store import is_stored
-    from gcbench.tasks.maze2d.published import parse_dataset_id
-    from gcbench.tasks.registry import fetch as fetch_dataset
 
-    if parse_dataset_id(dataset) and not is_stored(dataset):
-        stand_in = fetch_dataset(dataset, "generate", dry_run=True).spec.name
-        if is_stored(stand_in):
-            raise InputError(
-                f"{dataset} is not in the Minari store; for the data that was generated in its place, "
-                f"run `gcbench data check {stand_in}`"
-            )
+    if stand_in and not is_stored(dataset) and is_stored(stand_in):
+        raise InputError(
+            f"{dataset} is not in the Minari store; for the data that was generated in its place, "
+            f"run `gcbench data check {stand_in}`"
+        )

@@ -21,7 +21,9 @@ class ActionBounds:
 
     def per_component(self, size: int) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         if not {len(self.low), len(self.high)} <= {1, size}:
-            raise UnreadableError("actions", f"have {size} components, but the environment's have {len(self.low)}")
+            raise UnreadableError(
+                "actions", f"have {size} components, but the environment's have {len(self.low)}"
+            )
         low, high = (np.full(size, bound, dtype=np.float32) for bound in (self.low, self.high))
         if not (np.isfinite([low, high]).all() and (low < high).all()):
             raise UnreadableError("actions", "each needs a finite low bound, and a finite high one above it")
@@ -100,7 +102,9 @@ class Episodes:
         """The rows of the walks: all but those that the next episode repeats as its first."""
         has_steps = self.lasts > self.firsts
         firsts, lasts = self.firsts[has_steps], self.lasts[has_steps]
-        continued = (self.states[lasts[:-1]] == self.states[firsts[1:]]).all(axis=1) & self.stepped[firsts[1:]]
+        continued = (self.states[lasts[:-1]] == self.states[firsts[1:]]).all(axis=1) & self.stepped[
+            firsts[1:]
+        ]
         kept = self.stepped | np.roll(self.stepped, 1)
         kept[lasts[:-1][continued]] = False
         return np.flatnonzero(kept)

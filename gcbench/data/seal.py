@@ -4,6 +4,7 @@ import hashlib
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gcbench.data.conventions import Conventions
 from gcbench.data.findings import UnreadableError
@@ -39,7 +40,7 @@ def _holds(folder: Path, metadata: Metadata, conventions: Conventions, recording
     episodes = read_episodes(folder, metadata, conventions.bounds_of(metadata))
     labels, rows = read_labels(folder, metadata, episodes), np.flatnonzero(episodes.stepped)
     goal_size = recording.goals.shape[1]
-    stored_and_made = [
+    stored_and_made: list[tuple[NDArray[np.floating], NDArray[np.floating]]] = [
         (episodes.observations[rows], recording.observations),
         (episodes.observations[rows + 1], recording.next_observations),
         (episodes.achieved_goals, episodes.observations[:, :goal_size]),

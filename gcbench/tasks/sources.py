@@ -4,13 +4,16 @@ import sys
 from collections.abc import Callable
 from typing import Literal
 
+from gcbench.data.conventions import Conventions
 from gcbench.data.datasets import Dataset, open_dataset
-from gcbench.data.hub import HubUnavailableError, download
-from gcbench.data.store import Description, dataset_folder, ensure_generated, is_stored
-from gcbench.data.walks import Recording
+from gcbench.data.generated import open_generated
+from gcbench.data.hub import HubFaultError, HubUnavailableError, download
+from gcbench.data.store import dataset_folder, is_stored
+from gcbench.data.walks import Description, Recording
 from gcbench.errors import InputError
 from gcbench.results.folder import MazeSource
 from gcbench.results.records import DataSpec
+from gcbench.tasks.conventions import conventions_for
 
 type Mode = Literal["auto", "download", "generate"]
 SOURCE_OF: dict[Mode, MazeSource | None] = {"auto": None, "download": "published", "generate": "generated"}
@@ -20,7 +23,9 @@ class NotStoredError(InputError):
     """A dry run cannot tell what a dataset holds without fetching it."""
 
 
-def from_hub(dataset_id: str, mode: Mode, dry_run: bool = False) -> Dataset:
+def from_hub(
+    dataset_id: str, mode: Mode, dry_run: bool = False, conventions: Conventions | None = None
+) -> Dataset:
     """The stored copy, or else a download."""
     if not is_stored(dataset_id):
         if mode == "generate":
@@ -30,21 +35,24 @@ def from_hub(dataset_id: str, mode: Mode, dry_run: bool = False) -> Dataset:
             )
         if dry_run:
             raise NotStoredError(f"--dry-run needs this dataset's metadata: gcbench data fetch {dataset_id}")
-    download(dataset_id)
-    return open_dataset(dataset_id)
+    conventions = conventions or conventions_for(dataset_id)
+    download(dataset_id, conventions)
+    return open_dataset(dataset_id, conventions)
 
 
 def choose_source(dataset_ids: list[str], dry_run: bool = False) -> MazeSource:
     """The published data if all of it can be had, so that one table never mixes sources."""
     try:
         for dataset_id in [] if dry_run else dataset_ids:
-            download(dataset_id)
+            download(dataset_id, conventions_for(dataset_id))
     except HubUnavailableError as error:
         print(
             f"{error}\nGenerating data by the published recipe instead. It is not the published data.",
             file=sys.stderr,
         )
         return "generated"
+    except HubFaultError as error:
+        raise InputError(f"{error} To do without the hub, add `--data generate`.") from None
     return "published"
 
 
@@ -53,8 +61,7 @@ def generated(
 ) -> Dataset:
     if dry_run and not is_stored(dataset_id):
         return unfetched(DataSpec(source="generated", name=dataset_id, digest=recipe_digest))
-    ensure_generated(dataset_id, recipe_digest, make)
-    return open_dataset(dataset_id)
+    return open_generated(dataset_id, recipe_digest, make, conventions_for(dataset_id))
 
 
 def unfetched(spec: DataSpec) -> Dataset:

@@ -8,6 +8,7 @@ from pathlib import Path
 import h5py
 import minari
 import numpy as np
+from minari.data_collector import EpisodeBuffer
 
 from gcbench.data.audit import audit
 from gcbench.data.datasets import find_dataset, open_dataset
@@ -45,18 +46,25 @@ def reported(findings, level: str) -> str:
     return "\n".join(str(finding) for finding in findings if finding.level == level)
 
 
-def collect_with_minari(environment, dataset_id="walk-v0", steps=120, resets=True, spread=1.0, **options) -> str:
-    """Random actions through Minari's own collector."""
-    collector = minari.DataCollector(environment, data_format=options.pop("data_format", "hdf5"))
+def collect_with_minari(environment, dataset_id="walk-v0", steps=120, resets=True, spread=1.0, **options):
+    """Random actions, cut into episodes as by Minari's collector, which itself needs jax."""
     rng, space = np.random.default_rng(0), environment.action_space
+    buffers, first, taken = [], environment.reset(seed=0)[0], []
+    for step in range(steps):
+        action = rng.uniform(-spread, spread, space.shape).astype(space.dtype)
+        taken.append((action, *environment.step(action)[:4]))
+        if any(taken[-1][3:]) or step == steps - 1:
+            actions, later, *labels = map(list, zip(*taken, strict=True))
+            rows = [first, *later]
+            seen = (
+                {key: np.array([row[key] for row in rows]) for key in first}
+                if isinstance(first, dict)
+                else rows
+            )
+            buffers.append(EpisodeBuffer(None, None, None, seen, np.array(actions), *labels))
+            first, taken = environment.reset(seed=step)[0] if resets else later[-1], []
     with warnings.catch_warnings(action="ignore"):  # of each optional field that is left out
-        collector.reset(seed=0)
-        for step in range(steps):
-            action = rng.uniform(-spread, spread, space.shape).astype(space.dtype)
-            if any(collector.step(action)[2:4]) and resets:
-                collector.reset(seed=step)
-        collector.create_dataset(dataset_id, **options)
-    collector.close()
+        minari.create_dataset_from_buffers(dataset_id, buffers, environment, **options)
     return dataset_id
 
 

@@ -3,9 +3,9 @@ import json
 import pytest
 from data.samples import old_spec
 
+from gcbench.errors import InputError
 from gcbench.tasks.gym.building import make_environment, make_registered
 from gcbench.tasks.gym.specs import TRUST_VARIABLE
-from gcbench.errors import InputError
 
 TRAP = "import pathlib\npathlib.Path(__file__).with_suffix('.ran').touch()\n"
 
@@ -27,7 +27,11 @@ def test_an_old_spec_builds_and_leaves_no_file(tmp_path, monkeypatch):
         {"kwargs": {"xml_file": "robot.xml"}},
         {"kwargs": {"visual_options": {"textures": ["robot.png"]}}},
         {"additional_wrappers": [{"name": "ClipAction", "entry_point": "trap:ClipAction", "kwargs": {}}]},
-        {"additional_wrappers": [{"name": "Make", "entry_point": "gymnasium:make", "kwargs": {"id": "trap:A"}}]},
+        {
+            "additional_wrappers": [
+                {"name": "Make", "entry_point": "gymnasium:make", "kwargs": {"id": "trap:A"}}
+            ]
+        },
         {"entry_point": "gcbench.tasks.gym.building:make_registered", "kwargs": {"env_id": "trap:Env-v0"}},
     ],
 )

@@ -13,9 +13,9 @@ from data.samples import (
     edit_field,
     edit_metadata,
     findings_in,
+    old_spec,
     opened,
     reported,
-    old_spec,
     write_d4rl,
 )
 

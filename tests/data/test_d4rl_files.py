@@ -41,8 +41,13 @@ def test_rows_lost_or_repeated_at_a_new_goal_end_no_walk(write):
 @pytest.mark.parametrize("dtype", ["f4", "f2"])
 def test_short_episodes_all_end_at_their_flags(write, dtype):
     starts = np.random.default_rng(0).permutation(np.arange(0, RESET_EVERY - 6, 5))
-    fields = {name: values[(starts[:, None] + np.arange(4)).ravel()] for name, values in d4rl_fields().items()}
-    fields |= {"timeouts": np.arange(4 * len(starts)) % 4 == 3, "observations": fields["observations"].astype(dtype)}
+    fields = {
+        name: values[(starts[:, None] + np.arange(4)).ravel()] for name, values in d4rl_fields().items()
+    }
+    fields |= {
+        "timeouts": np.arange(4 * len(starts)) % 4 == 3,
+        "observations": fields["observations"].astype(dtype),
+    }
     assert walk_ends(write(fields)) == np.flatnonzero(fields["timeouts"]).tolist()
 
 

@@ -25,8 +25,8 @@ from data.samples import (
 )
 from minari.data_collector import EpisodeBuffer
 
-from gcbench.tasks.gym.building import make_environment, make_registered
 from gcbench.errors import InputError
+from gcbench.tasks.gym.building import make_environment, make_registered
 
 
 def test_episodes_join_into_walks_that_stop_at_resets(published):

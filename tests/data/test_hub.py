@@ -12,9 +12,9 @@ from data.stand_in_hub import SLOW_SECONDS
 
 from gcbench.data.hub import HubUnavailableError
 from gcbench.data.hub import download as download_with
-from gcbench.tasks.conventions import conventions_for
 from gcbench.data.store import is_stored
 from gcbench.errors import InputError
+from gcbench.tasks.conventions import conventions_for
 
 DOWNLOAD = [sys.executable, "-m", "gcbench", "data", "fetch", PUBLISHED_ID, "--data", "download"]
 AT_ONCE = {"Retry-After": "0"}
@@ -81,7 +81,9 @@ def test_passing_faults_are_waited_out_at_every_request(hub, capfd):
     ]
     download(PUBLISHED_ID)
     assert (is_stored(PUBLISHED_ID), hub.passing, hub.transfers) == (True, [], 1)
-    waits = [line.partition("again in ")[2] for line in capfd.readouterr().err.splitlines() if "again in" in line]
+    waits = [
+        line.partition("again in ")[2] for line in capfd.readouterr().err.splitlines() if "again in" in line
+    ]
     assert waits == ["0.5 s", *["0 s"] * 7, "1 s"]
 
 

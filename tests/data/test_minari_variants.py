@@ -30,7 +30,9 @@ def maze():
 
 
 def same_walks(first, second):
-    return all(np.array_equal(getattr(first, each), getattr(second, each)) for each in ("states", "actions", "last"))
+    return all(
+        np.array_equal(getattr(first, each), getattr(second, each)) for each in ("states", "actions", "last")
+    )
 
 
 @pytest.mark.parametrize("data_format", ["arrow", "parquet"])
@@ -69,6 +71,7 @@ def test_ordinary_wrappers_change_neither_the_data_nor_the_bounds(wrap):
     assert "rewards" not in reported(findings_in(name), "warning")
 
 
+@pytest.mark.filterwarnings("ignore:.*precision lowered")
 def test_clipping_hides_the_bounds_of_the_wrapper_inside():
     rescaled = wrappers.ClipAction(wrappers.RescaleAction(maze(), -4.0, 4.0))
     walks = opened(collect_with_minari(rescaled, spread=2)).walks()
@@ -94,7 +97,10 @@ def test_gymnasium_0_29_reset_on_an_episodes_last_step(published):
     [
         (wrappers.FlattenObservation, "needs a dictionary of vectors"),
         (lambda inner: wrappers.FrameStackObservation(inner, 2), "needs a dictionary of vectors"),
-        (lambda inner: wrappers.DelayObservation(inner, 2), "DelayObservation' is not on gcbench's allow-list"),
+        (
+            lambda inner: wrappers.DelayObservation(inner, 2),
+            "DelayObservation' is not on gcbench's allow-list",
+        ),
     ],
 )
 def test_wrappers_that_change_observations_are_refused(wrap, message):

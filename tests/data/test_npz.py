@@ -41,7 +41,11 @@ def test_without_achieved_goals_a_goal_is_a_whole_observation(arrays, save):
     path = save(arrays | {"infos": np.array([{"unread": 1}])})
     dataset = open_dataset(path)
     walks = dataset.walks()
-    assert (dataset.episodes, dataset.steps, dataset.spec.source) == (EPISODES, EPISODES * (ROWS - 1), "local")
+    assert (dataset.episodes, dataset.steps, dataset.spec.source) == (
+        EPISODES,
+        EPISODES * (ROWS - 1),
+        "local",
+    )
     assert (walks.goal_size, walks.other_columns) == (5, ())
     assert np.array_equal(walks.states, arrays["observations"])
     assert np.array_equal(walks.actions, np.nan_to_num(arrays["actions"]))

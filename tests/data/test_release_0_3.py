@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from data.samples import PUBLISHED_ID, d4rl_fields, edit_field, edit_metadata, old_spec, opened, write_d4rl
+from data.samples import PUBLISHED_ID, d4rl_fields, edit_field, edit_metadata, opened, write_d4rl
 
 from gcbench.tasks.gym.building import make_environment
 from gcbench.tasks.maze2d.datasets import generate
@@ -33,7 +33,7 @@ def test_an_unsealed_maze_keeps_its_digest_where_it_is(store):
     "edit",
     [
         lambda folder: edit_field(folder, "actions", lambda actions: actions * 0.99, 2),
-        lambda folder: edit_metadata(folder, eval_env_spec=old_spec()),
+        lambda folder: edit_metadata(folder, eval_env_spec=None),
         lambda folder: edit_metadata(folder, description="steps=2000 noise=0.5"),
     ],
 )
@@ -52,7 +52,11 @@ def test_mountain_car_opens_whole_under_its_old_entry_point(store):
     edit_metadata(made.path, gcbench_seal=None)
 
     stored = fetch(DATASET_ID, "generate")
-    assert (stored.spec.source, stored.spec.digest, stored.steps) == ("generated", "00d1b8e040c0c5cd", 205_059)
+    assert (stored.spec.source, stored.spec.digest, stored.steps) == (
+        "generated",
+        "00d1b8e040c0c5cd",
+        205_059,
+    )
     assert "tasks.car." in json.loads(stored.env_spec)["entry_point"]
     assert make_environment(stored.env_spec).spec.entry_point == ENTRY_POINT
     assert not (store / ".gcbench/replaced").exists()

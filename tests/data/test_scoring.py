@@ -26,6 +26,23 @@ from gcbench.tasks.registry import family_for
 from gcbench.tasks.rollouts import random_policy
 
 ID = "lab/walk-v0"
+RAIL = """
+import gymnasium, numpy as np
+from gymnasium.spaces import Box, Dict
+
+class Rail(gymnasium.Env):
+    box = Box(-9, 9, (3,))
+    observation_space = Dict(observation=box, achieved_goal=box, desired_goal=box)
+    action_space = Box(0, 4, (1,))
+
+    def reset(self, seed=None, options=None):
+        self.at = np.zeros(3)
+        return dict.fromkeys(self.observation_space, self.at), {}
+
+    def step(self, action):
+        self.at = self.at + (action[0] - 2, 0, 0)
+        return dict.fromkeys(self.observation_space, self.at), 0.0, False, False, {"success": False}
+"""
 
 
 @pytest.fixture
@@ -67,7 +84,10 @@ def test_stored_rewards_tell_dense_from_sparse_where_no_spec_does(local, tmp_pat
     assert pays_densely(problem(dataset=ID, maze="umaze"), "minari")
 
     fields = d4rl_fields()
-    for name, rewards in {"dense": np.exp(-fields["observations"][:, 0]), "shifted": fields["rewards"] - 1.0}.items():
+    for name, rewards in {
+        "dense": np.exp(-fields["observations"][:, 0]),
+        "shifted": fields["rewards"] - 1.0,
+    }.items():
         path = write_d4rl(tmp_path / f"{name}.hdf5", fields | {"rewards": rewards})
         assert pays_densely(problem(dataset=str(path), maze="umaze"), "d4rl") == (name == "dense")
 
@@ -147,13 +167,25 @@ def test_another_maze_is_refused(local, published, tmp_path):
     edit_metadata(published, eval_env_spec=old_spec(maze_map=drawn("####/#g.#/####")))
     with pytest.raises(InputError, match="the evaluation maze is not the data's"):
         opened(PUBLISHED_ID)
+    edit_metadata(local, eval_env_spec=old_spec(maze_map=drawn("####/#g.#/####")))
+    assert scale(problem(dataset=ID, maze="umaze"), "minari") == (300, REFERENCES)
     # These mazes hold every position of the data, and lack its wall.
     with pytest.raises(InputError, match="whose walls differ"):
         problem(dataset=ID, maze="#####/#G..#/#...#/#...#/#####")
-    with pytest.raises(InputError, match="umaze"):
+    with pytest.raises(InputError, match="but from #####/"):
         problem(dataset=str(write_d4rl(tmp_path / "maze.hdf5", d4rl_fields())), maze="open")
 
 
 def test_a_named_environment_needs_nothing_of_the_datasets_own(local):
     edit_metadata(local, eval_env_spec=old_spec() | {"entry_point": "lab.envs:Gone"})
     assert scale(problem(dataset=ID, env="PointMaze_UMaze-v3"), "minari") == (300, None)
+
+
+def test_an_npz_files_actions_are_in_the_named_environments_units(tmp_path):
+    (tmp_path / "rail.py").write_text(RAIL)
+    actions = np.random.default_rng(0).uniform(0, 4, 60)
+    observations = np.zeros((60, 3))
+    observations[:, 0] = (actions - 2).cumsum() - (actions - 2)
+    np.savez(tmp_path / "rail.npz", observations=observations, actions=actions, terminals=np.arange(60) == 59)
+    walks = problem(5, dataset=str(tmp_path / "rail.npz"), env=f"{tmp_path / 'rail.py'}:Rail").walks()
+    assert np.allclose(walks.actions[:-1, 0], actions[:-1] / 2 - 1, atol=1e-6)

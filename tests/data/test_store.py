@@ -26,9 +26,9 @@ from data.samples import (
 
 from gcbench.data.generated import open_generated
 from gcbench.data.store import is_stored
-from gcbench.tasks.conventions import conventions_for
 from gcbench.errors import InputError
 from gcbench.results.records import DataSpec
+from gcbench.tasks.conventions import conventions_for
 
 ID = "gcbench/pointmaze/umaze-v1"
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from gcbench.data.environments import make_registered
+from gcbench.tasks.gym.building import make_registered
 from gcbench.tasks.maze2d.episodes import ENV_ID, gymnasium_settings
 from gcbench.tasks.maze2d.layout import Maze
 from gcbench.tasks.maze2d.physics import REACH, step_all

@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 from gcbench.data.datasets import Dataset, open_dataset
-from gcbench.data.environments import make_registered
 from gcbench.errors import InputError
 from gcbench.results.records import DataSpec
+from gcbench.tasks.gym.building import make_registered
+from gcbench.tasks.maze2d.conventions import MazeConventions
 from gcbench.tasks.maze2d.episodes import ENV_ID, KernelEpisodes, gymnasium_settings
 from gcbench.tasks.maze2d.expert import Expert, Recipe, collect
 from gcbench.tasks.maze2d.problem import MazeProblem
@@ -129,7 +130,9 @@ def test_d4rl_files_are_turned_into_gymnasiums_coordinates(tmp_path):
         file["actions"] = recording.actions[:, ::-1] * (-1, 1)
         file["rewards"], file["terminals"] = np.zeros(4000), np.zeros(4000, bool)
         file["timeouts"] = recording.truncations
-    problem = MazeProblem(open_dataset(tmp_path / "maze2d.hdf5"), 600, maze, d4rl_coordinates=True)
+    problem = MazeProblem(
+        open_dataset(tmp_path / "maze2d.hdf5", MazeConventions()), 600, maze, d4rl_coordinates=True
+    )
     problem.check_data()
     np.testing.assert_allclose(problem.walks().states, recording.observations, atol=1e-5)
     np.testing.assert_allclose(problem.walks().actions[:-1], recording.actions[:-1])

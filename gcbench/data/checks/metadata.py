@@ -24,7 +24,9 @@ def _require_readable_episodes(metadata: Metadata) -> None:
     if metadata.data_format in ARROW_FORMATS:
         require_pyarrow(metadata.data_format)
     elif metadata.data_format != "hdf5":
-        raise UnreadableError("data_format", f"gcbench reads hdf5, arrow and parquet, not {metadata.data_format}")
+        raise UnreadableError(
+            "data_format", f"gcbench reads hdf5, arrow and parquet, not {metadata.data_format}"
+        )
     if metadata.total_episodes <= 0 or metadata.total_steps <= 0:
         raise UnreadableError("total_steps", "the dataset is empty, as after an interrupted create")
 
@@ -47,4 +49,6 @@ def _check_references(metadata: Metadata) -> Iterator[Finding]:
         return
     low, high = metadata.references
     if not -math.inf < low < high < math.inf:
-        yield Finding("error", REFERENCES_FIELD, f"{low:g} and {high:g} must be finite, with the first the lower")
+        yield Finding(
+            "error", REFERENCES_FIELD, f"{low:g} and {high:g} must be finite, with the first the lower"
+        )

@@ -28,7 +28,9 @@ class FlatArrays:
         except ValueError as error:  # NumPy's answer to a pickle
             raise UnreadableError(key, f"must be an array of numbers ({error})") from None
         if values.dtype.kind not in "biuf" or values.ndim not in (1, 2):
-            cause = f"holds {values.dtype} of shape {values.shape}; gcbench needs a row of numbers for each step"
+            cause = (
+                f"holds {values.dtype} of shape {values.shape}; gcbench needs a row of numbers for each step"
+            )
             raise UnreadableError(key, cause)
         if rows is not None and len(values) != rows:
             raise UnreadableError(key, f"has shape {values.shape}, but the observations have {rows:,} rows")
@@ -62,7 +64,9 @@ class FlatArrays:
             return None
         following = self.vectors("next_observations", len(observations))
         if following.shape != observations.shape:
-            raise UnreadableError("next_observations", f"has shape {following.shape}, not {observations.shape}")
+            raise UnreadableError(
+                "next_observations", f"has shape {following.shape}, not {observations.shape}"
+            )
         return following
 
 

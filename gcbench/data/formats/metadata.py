@@ -103,5 +103,7 @@ def _file_attributes(path: Path) -> dict[str, Any]:
     from gcbench.data.formats.hdf5 import open_hdf5
 
     with open_hdf5(path) as file:
-        values = {key: np.asarray(file.attrs[key]).tolist() for key in file.attrs.keys() & Metadata.model_fields}
+        values = {
+            key: np.asarray(file.attrs[key]).tolist() for key in file.attrs.keys() & Metadata.model_fields
+        }
         return {key: value.decode() if isinstance(value, bytes) else value for key, value in values.items()}

@@ -21,7 +21,11 @@ STEP_LABELS = ("rewards", "terminations", "truncations")
 
 def read_episodes(folder: Path, metadata: Metadata, bounds: ActionBounds) -> Episodes:
     spaces = metadata.observation_space.subspaces
-    fields = {"actions": metadata.action_space, OBSERVATION: spaces.observation, ACHIEVED: spaces.achieved_goal}
+    fields = {
+        "actions": metadata.action_space,
+        OBSERVATION: spaces.observation,
+        ACHIEVED: spaces.achieved_goal,
+    }
     parts = _read_fields(folder, metadata, {**fields})
     steps = np.array([len(episode) for episode in parts["actions"]])
     episodes = Episodes(

@@ -16,6 +16,10 @@ class HubUnavailableError(InputError):
     """There is no route to the hub, or it firmly refuses or lacks the dataset. Trying again will not help."""
 
 
+class HubFaultError(InputError):
+    """The download failed, and may succeed later."""
+
+
 def download(dataset_id: str, conventions: Conventions, deadline: float = 30) -> None:
     """Bring a dataset into the store. The hub has `deadline` seconds to answer; the transfer has no limit."""
     if is_stored(dataset_id):
@@ -41,6 +45,6 @@ def _run_client(dataset_id: str, conventions: Conventions, staging: Path, deadli
     if client.returncode == Outcome.UNUSABLE:
         raise InputError(f"{cause}\nIt was not downloaded.")
     if client.returncode != Outcome.DONE:
-        raise InputError(
+        raise HubFaultError(
             f"the download of {dataset_id} broke: {cause}. Nothing was stored; run the command again."
         )

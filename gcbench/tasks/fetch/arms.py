@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from gcbench.api import Task
-from gcbench.data.environments import make_registered
 from gcbench.tasks.environment import Environment, Symmetry
+from gcbench.tasks.gym.building import make_registered
 from gcbench.tasks.gym.episodes import GymEpisodes, episode_seeds
 from gcbench.tasks.rollouts import Episodes
 

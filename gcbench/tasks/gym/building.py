@@ -28,7 +28,9 @@ def make_environment(env_spec_json: str) -> Env[Any, Any]:
     threshold = spec.kwargs.pop("distance_threshold", None) if spec.entry_point in FETCH else None
     try:
         wrappers = tuple(
-            WrapperSpec(each.name, each.entry_point, _with_arrays(each.kwargs) if each.library_class else each.kwargs)
+            WrapperSpec(
+                each.name, each.entry_point, _with_arrays(each.kwargs) if each.library_class else each.kwargs
+            )
             for each in spec.additional_wrappers
         )
         fields = spec.model_dump(exclude={"additional_wrappers", "autoreset"})
@@ -48,6 +50,7 @@ def make_registered(env_id: str | EnvSpec, **kwargs: Any) -> Env[Any, Any]:
     with warnings.catch_warnings():
         # Data is scored in the version that made it, so the advice to upgrade is wrong.
         warnings.simplefilter("ignore", DeprecationWarning)
+        warnings.filterwarnings("ignore", ".*precision lowered")  # JSON keeps no dtype
         environment = gymnasium.make(env_id, **kwargs)
     if maze_file := getattr(environment.unwrapped, "tmp_xml_file_path", None):
         Path(maze_file).unlink()
@@ -68,4 +71,6 @@ def load_robotics() -> None:
 
 def _with_arrays(settings: dict[str, Any] | None) -> dict[str, Any] | None:
     """JSON has only lists, where Gymnasium's wrappers want arrays."""
-    return settings and {key: np.array(each) if isinstance(each, list) else each for key, each in settings.items()}
+    return settings and {
+        key: np.array(each) if isinstance(each, list) else each for key, each in settings.items()
+    }

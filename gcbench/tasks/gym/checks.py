@@ -25,7 +25,9 @@ def check_specs(metadata: Metadata) -> Iterator[Finding]:
     elif metadata.env_spec:
         yield Finding("note", "eval_env_spec", "missing, so scores come from the collection environment")
     else:
-        yield Finding("warning", "env_spec", "missing, so its task must name an `env` or a `maze` to be scored in")
+        yield Finding(
+            "warning", "env_spec", "missing, so its task must name an `env` or a `maze` to be scored in"
+        )
     if metadata.env_spec:
         yield from _check_spec("env_spec", metadata.env_spec, scores=not metadata.eval_env_spec)
 
@@ -48,7 +50,9 @@ def _check_spec(field: str, env_spec_json: str, scores: bool) -> Iterator[Findin
 
 def _require_usable(spec: EnvironmentSpec, env_spec_json: str) -> None:
     if goal_moves(spec) and spec.entry_point == robotics.ALWAYS_MOVES_GOAL:
-        raise UnreadableError(spec.id, "it always moves the goal once it is reached; give the task a later `env`")
+        raise UnreadableError(
+            spec.id, "it always moves the goal once it is reached; give the task a later `env`"
+        )
     # Only a constructor knows which settings it takes. The usual ones are spared the second that this costs.
     usual = POINT_MAZE_SETTINGS if spec.entry_point == robotics.POINT_MAZE else {"reward_type"}
     if (spec.kwargs.keys() - usual or spec.additional_wrappers) and not names_users_code(env_spec_json):

@@ -11,7 +11,7 @@ import numpy as np
 from gcbench.data.checks.motion import check_jumps
 from gcbench.data.conventions import Reading
 from gcbench.data.episodes import ActionBounds, Episodes, Labels
-from gcbench.data.findings import Finding, UnreadableError
+from gcbench.data.findings import Finding, Level, UnreadableError
 from gcbench.data.formats.metadata import Metadata
 from gcbench.errors import InputError
 from gcbench.tasks.conventions import FamilyConventions
@@ -50,16 +50,21 @@ class GymConventions(FamilyConventions):
             return super().interpret(reading)
         scoring, collection = readable_spec(reading.env_spec), readable_spec(reading.metadata.env_spec)
         reading = replace(reading, episodes=_with_automatic_resets(reading.episodes, collection))
-        source = collection or scoring
-        may_teleport = source.entry_point not in ROBOTICS if source else not self.is_scored_as_it_says
-        reading = reading.with_findings(check_jumps(reading.episodes, "warning" if may_teleport else "error"))
-        if scoring is None or not self.is_scored_as_it_says:
+        level: Level = "warning" if self.may_teleport(collection or scoring) else "error"
+        reading = reading.with_findings(check_jumps(reading.episodes, level))
+        if scoring is None:
             return reading
         reading = replace(reading, dense=scoring.is_dense)
+        if not self.is_scored_as_it_says:
+            return reading
         reading = reading.with_findings(check_goal_columns(reading.episodes, scoring))
         reading = in_own_maze(reading, scoring, collection)
         reading = with_fixed_goal(reading, parse_spec(str(reading.env_spec)))
         return with_fitting_references(reading, scoring)
+
+    def may_teleport(self, spec: EnvironmentSpec | None) -> bool:
+        """If not, a jump can only be a reset."""
+        return spec is None or spec.entry_point not in ROBOTICS
 
     def check_labels(self, reading: Reading, labels: Labels) -> Iterable[Finding]:
         collection = readable_spec(reading.metadata.env_spec) if reading.metadata else None
@@ -74,7 +79,7 @@ def readable_spec(env_spec_json: str | None) -> EnvironmentSpec | None:
 
 
 def _with_automatic_resets(episodes: Episodes, collection: EnvironmentSpec | None) -> Episodes:
-    """Minari's collector records such a reset as a step: an episode's first, or before Gymnasium 1 its last."""
+    """Minari records such a reset as a step: an episode's first, or in Gymnasium 0.29 its last."""
     if collection and collection.is_wrapped_in("Autoreset"):
         firsts, states = episodes.firsts[1:], episodes.states
         return replace(episodes, resets=tuple(firsts[(states[firsts] == states[firsts - 1]).all(axis=1)]))

@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from gcbench.data.datasets import Dataset, open_dataset
+from gcbench.data.episodes import ActionBounds
 from gcbench.data.store import dataset_folder, is_stored
 from gcbench.errors import InputError
 from gcbench.fields import FieldError, Name, path_from, within
 from gcbench.results.records import SUCCESS_PROTOCOL
+from gcbench.tasks.conventions import conventions_for
 from gcbench.tasks.family import Family, Request, TaskPlan
 from gcbench.tasks.gym.environment import GymEnvironment
 from gcbench.tasks.gym.makers import FromMetadata, Maker, find_maker
@@ -42,9 +44,7 @@ class GymPlan(TaskPlan):
         return f"{self.data}{place}, horizon {horizon}, {' and '.join(self.protocols)}, {episodes} episodes"
 
     def open(self, mode: Mode, dry_run: bool = False) -> GymProblem:
-        dataset = (
-            open_dataset(self.data) if isinstance(self.data, Path) else from_hub(self.data, mode, dry_run)
-        )
+        dataset = self._dataset(mode, dry_run)
         environment = self.named or _environment(_maker_in(dataset), self.horizon, self.geometry)
         _require_same_spaces(dataset, environment)
         # References hold only in the environment, and for the horizon, that they were measured under.
@@ -52,6 +52,15 @@ class GymPlan(TaskPlan):
         references = dataset.references if not self.named and environment.horizon == own_horizon else None
         environment = replace(environment, data_columns=dataset.walks().other_columns)
         return GymProblem(dataset, environment.horizon, environment, references)
+
+    def _dataset(self, mode: Mode, dry_run: bool) -> Dataset:
+        conventions = conventions_for(self.data)
+        if self.named:
+            bounds = ActionBounds(*self.named.survey.action_bounds)
+            conventions = replace(conventions, action_bounds=bounds, is_scored_as_it_says=False)
+        if isinstance(self.data, Path):
+            return open_dataset(self.data, conventions)
+        return from_hub(self.data, mode, dry_run, conventions)
 
 
 class Gym(Family):

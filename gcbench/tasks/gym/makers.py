@@ -9,15 +9,11 @@ from typing import Any
 
 import gymnasium
 
-from gcbench.data.environments import (
-    ALLOWED_ENVIRONMENTS,
-    ALLOWED_WRAPPERS,
-    make_environment,
-    make_registered,
-)
 from gcbench.errors import InputError, describe_unknown
 from gcbench.plugins.code import Code, describe_error
 from gcbench.plugins.path import import_from
+from gcbench.tasks.gym.building import make_environment, make_registered
+from gcbench.tasks.gym.specs import names_users_code
 
 
 class Maker(ABC):
@@ -41,9 +37,7 @@ class FromMetadata(Maker):
 
     @property
     def runs_users_code(self) -> bool:
-        spec = json.loads(self.spec)
-        named = {each["entry_point"] for each in (spec, *spec.get("additional_wrappers", ()))}
-        return not named <= ALLOWED_ENVIRONMENTS | ALLOWED_WRAPPERS
+        return names_users_code(self.spec)
 
     def make(self, horizon: int | None) -> gymnasium.Env[Any, Any]:
         return make_environment(

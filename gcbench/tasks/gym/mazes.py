@@ -42,7 +42,7 @@ def with_fixed_goal(reading: Reading, scoring: EnvironmentSpec) -> Reading:
         replace(reading, references=None),
         scoring.with_settings(reset_target=False),
         "reset_target",
-        "The dataset's evaluation moves the goal once it is reached. Here it stays, and scores are raw returns.",
+        "The dataset's evaluation moves the goal once reached. Here it stays, and no references are used.",
     )
 
 
@@ -58,13 +58,18 @@ def in_own_maze(reading: Reading, scoring: EnvironmentSpec, collection: Environm
     images = [np.rot90(each, turns) for each in (scored, np.fliplr(scored)) for turns in (2, 0, 1, 3)]
     marked = (scored != 0) & (scored != 1)
     if matching := [image for image in images if _same_walls(image, own)]:
-        squares, change = matching[0], "is turned or mirrored. Here it is turned back, start and goal included."
+        squares, change = (
+            matching[0],
+            "is turned or mirrored. Here it is turned back, start and goal included.",
+        )
     elif scored.shape == own.shape and not (own[marked] == 1).any():
         squares = np.where(marked, scored, (own == 1).astype(int).astype(object))
-        change = "has other walls than its data. Here it has the data's, and scores are raw returns."
+        change = "has other walls than its data. Here it has the data's, and no references are used."
         reading = replace(reading, references=None)
     else:
-        raise UnreadableError("maze_map", "the evaluation maze is not the data's; give the task an `env` or a `maze`")
+        raise UnreadableError(
+            "maze_map", "the evaluation maze is not the data's; give the task an `env` or a `maze`"
+        )
     spec = scoring.with_settings(maze_map=squares.tolist())
     return _corrected(reading, spec, "maze_map", f"The dataset's evaluation maze {change}")
 

@@ -52,5 +52,8 @@ class GymProblem(DatasetProblem):
             references=references,
         )
 
+    def notes(self, protocol: ProtocolSpec) -> list[str]:
+        return list(self.dataset.notes)
+
     def roll_out(self, make_pilot: MakePilot, protocol: ProtocolSpec, final: bool = True) -> Rollouts:
         return SimulatedProblem(self.simulator, self.horizon).roll_out(make_pilot, protocol, final)

@@ -1,4 +1,4 @@
-"""Whether a dataset's reference returns fit its evaluation. Minari does not record what they were measured on."""
+"""Whether a dataset's reference returns fit its evaluation. Minari does not record their horizon."""
 
 from dataclasses import replace
 
@@ -20,7 +20,7 @@ def with_fitting_references(reading: Reading, spec: EnvironmentSpec) -> Reading:
     if not (reading.references and (misfit := _misfit(*reading.references, spec))):
         return reading
     low, high = reading.references
-    note = f"The dataset's references, {low:g} and {high:g}, {misfit}, so scores are raw returns."
+    note = f"The dataset's references, {low:g} and {high:g}, {misfit}, so they are not used."
     reading = replace(reading, references=None, notes=(*reading.notes, note))
     return reading.with_findings([Finding("warning", REFERENCES_FIELD, note)])
 
@@ -32,7 +32,10 @@ def _misfit(low: float, high: float, spec: EnvironmentSpec) -> str | None:
         return "are of an unknown horizon"
     for family in all_conventions():
         for references, measured in family.published_references.items():
-            if np.allclose(references, (low, high), rtol=0, atol=0.01) and measured != (horizon, spec.is_dense):
+            if np.allclose(references, (low, high), rtol=0, atol=0.01) and measured != (
+                horizon,
+                spec.is_dense,
+            ):
                 reward = "dense" if measured.dense else "sparse"
                 return f"were published for a horizon of {measured.horizon} and the {reward} reward"
     if spec.is_wrapped_in("ClipReward") or _are_plausible(low, high, horizon, spec):

@@ -114,7 +114,9 @@ def _for_scoring(spec: EnvironmentSpec) -> EnvironmentSpec:
 
 
 def _foreign_code(spec: EnvironmentSpec) -> set[str]:
-    wrappers = {each.entry_point for each in spec.additional_wrappers if each.library_class not in REBUILT_WRAPPERS}
+    wrappers = {
+        each.entry_point for each in spec.additional_wrappers if each.library_class not in REBUILT_WRAPPERS
+    }
     return wrappers | ({spec.entry_point} - ROBOTICS - set(_own_environments().values()))
 
 

@@ -58,6 +58,8 @@ def _survey(maker: Maker, horizon: int | None) -> Survey:
     achieved, observed = np.hsplit(np.concatenate(paths), [goal_size])
     repeats = np.abs(observed[:, :, None] - achieved[:, None]).max(axis=0) <= SAME_WITHIN  # [column, goal]
     goal_in = {int(columns.argmax()): goal for goal, columns in enumerate(repeats.T) if columns.any()}
+    if repeats.shape == (goal_size, goal_size) and repeats.diagonal().all():  # even where columns are alike
+        goal_in = {column: column for column in range(goal_size)}
     others = [column for column in range(observed.shape[1]) if column not in goal_in]
     places = goal_in | {column: goal_size + i for i, column in enumerate(others)}
 

@@ -9,6 +9,7 @@ from gcbench.data.formats.metadata import Metadata
 from gcbench.data.walks import Recording
 from gcbench.tasks.conventions import Measured
 from gcbench.tasks.gym.conventions import GymConventions
+from gcbench.tasks.gym.specs import EnvironmentSpec
 from gcbench.tasks.maze2d.published import PUBLISHED_MAZES, parse_dataset_id
 
 PUBLISHED_PREFIX, GENERATED_PREFIX = "D4RL/pointmaze/", "gcbench/pointmaze/"
@@ -39,18 +40,21 @@ class MazeConventions(GymConventions):
     def is_published(self, name: str) -> bool:
         return name.startswith(PUBLISHED_PREFIX)
 
+    def may_teleport(self, spec: EnvironmentSpec | None) -> bool:
+        return False
+
     def read_file(self, path: Path) -> Reading:
-        from gcbench.tasks.maze2d.d4rl_files import read_d4rl
+        from gcbench.tasks.maze2d.datasets.d4rl_files import read_d4rl
 
         return read_d4rl(path)
 
     def stand_in(self, dataset_id: str) -> str | None:
-        from gcbench.tasks.maze2d.recipes import Generation
+        from gcbench.tasks.maze2d.datasets.recipes import Generation
 
         return Generation.in_place_of(dataset_id).dataset_id if parse_dataset_id(dataset_id) else None
 
     def remake(self, metadata: Metadata) -> Recording | None:
-        from gcbench.tasks.maze2d.recipes import Generation
+        from gcbench.tasks.maze2d.datasets.recipes import Generation
 
         generation = Generation.described_by(metadata)
         return generation.collect() if generation else None

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gcbench.data.environments import make_registered
+from gcbench.tasks.gym.building import make_registered
 from gcbench.tasks.maze2d.layout import Maze
 from gcbench.tasks.maze2d.physics import MAX_SPEED, step_all
 from gcbench.tasks.rollouts import Floats, Step

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,6 +13,7 @@ from gcbench.data.store import dataset_folder
 from gcbench.errors import InputError, describe_unknown
 from gcbench.fields import FieldError, Name, Params, path_from, validate, within
 from gcbench.tasks.family import Family, Request, TaskPlan
+from gcbench.tasks.maze2d.conventions import D4RL_SUFFIXES, PUBLISHED_PREFIX, MazeConventions
 from gcbench.tasks.maze2d.datasets import fetch_published, generate
 from gcbench.tasks.maze2d.environment import PointMaze
 from gcbench.tasks.maze2d.expert import Recipe
@@ -25,7 +27,7 @@ from gcbench.tasks.simulator_plan import SimulatorKeys, SimulatorPlan
 from gcbench.tasks.sources import Mode, from_hub
 
 Rows = Annotated[list[int], BeforeValidator(lambda v: v if isinstance(v, list) else [v]), Field(min_length=1)]
-ID_PREFIX, FILE_SUFFIXES = "d4rl/pointmaze/", (".hdf5", ".h5")
+ID_PREFIX = PUBLISHED_PREFIX.lower()
 
 
 class MazeKeys(SimulatorKeys):
@@ -42,21 +44,31 @@ class MazePlan(TaskPlan):
     data: str | Path | Recipe  # a Minari id, a D4RL file, or how to generate it
     maze: Maze
     horizon: int
+    d4rl_horizon: int
 
     def describe(self, episodes: int) -> str:
         data = f"generated ({self.data})" if isinstance(self.data, Recipe) else self.data
         protocols = " and ".join(self.protocols)
-        return f"{data}, maze {self.maze}, horizon {self.horizon}, {protocols}, {episodes} episodes"
+        differs = self.d4rl_horizon != self.horizon and "d4rl" in protocols
+        horizon = f"{self.horizon} (D4RL's {self.d4rl_horizon})" if differs else self.horizon
+        return f"{data}, maze {self.maze}, horizon {horizon}, {protocols}, {episodes} episodes"
 
     def open(self, mode: Mode, dry_run: bool = False) -> MazeProblem:
-        data, maze = self.data, self.maze
+        data = self.data
+        problem_of = partial(
+            MazeProblem, horizon=self.horizon, maze=self.maze, d4rl_horizon=self.d4rl_horizon
+        )
         if isinstance(data, Recipe):
-            return MazeProblem(generate(maze, data, dry_run=dry_run), self.horizon, maze)
+            return problem_of(generate(self.maze, data, dry_run=dry_run))
         if self.published_id:
             dataset = fetch_published(self.published_id, mode, dry_run)
-            return MazeProblem(dataset, self.horizon, maze, dense="-dense-" in self.published_id)
-        dataset = open_dataset(data) if isinstance(data, Path) else from_hub(data, mode, dry_run)
-        problem = MazeProblem(dataset, self.horizon, maze, d4rl_coordinates=isinstance(data, Path))
+            return problem_of(dataset, dense="-dense-" in self.published_id)
+        conventions = MazeConventions(is_scored_as_it_says=False)
+        is_file = isinstance(data, Path)
+        dataset = (
+            open_dataset(data, conventions) if is_file else from_hub(str(data), mode, dry_run, conventions)
+        )
+        problem = problem_of(dataset, dense=dataset.dense, d4rl_coordinates=is_file)
         problem.check_data()
         return problem
 
@@ -74,7 +86,7 @@ class Maze2d(Family):
             bool(keys.get("maze"))
             or not dataset
             or dataset.startswith(ID_PREFIX)
-            or dataset.endswith(FILE_SUFFIXES)
+            or dataset.endswith(D4RL_SUFFIXES)
         )
 
     def plan(self, keys: MazeKeys, request: Request) -> TaskPlan:
@@ -93,6 +105,7 @@ class Maze2d(Family):
         if maze is None:
             hint = "without the |, # starts a comment"
             raise InputError(f"give a `dataset` or an `env`, or draw a maze under `maze: |` ({hint})")
+        horizon, original = request.horizon or horizon_of(maze), find_published(maze)
         return MazePlan(
             name=request.name,
             protocols=_protocols(maze, request),
@@ -103,7 +116,8 @@ class Maze2d(Family):
             inspector=MazeInspector(),
             data=data,
             maze=maze,
-            horizon=request.horizon or horizon_of(maze),
+            horizon=horizon,
+            d4rl_horizon=original.d4rl_horizon if original and not request.horizon else horizon,
         )
 
     def listing(self) -> Iterator[tuple[str, str]]:
@@ -134,7 +148,7 @@ def _find_data(keys: MazeKeys, folder: Path) -> str | Path | Recipe:
     if keys.recipe:
         raise FieldError(("recipe",), "a recipe makes data for a drawn maze; this task has a dataset")
     with within("dataset"):
-        if keys.dataset.lower().endswith(FILE_SUFFIXES):
+        if keys.dataset.lower().endswith(D4RL_SUFFIXES):
             if not (path := path_from(folder, keys.dataset)).is_file():
                 raise InputError(f"there is no file {path}")
             return path

@@ -5,15 +5,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from gcbench.data.formats.metadata import Metadata, read_metadata
 from gcbench.data.walks import Walks
 from gcbench.errors import InputError
 from gcbench.results.records import ProtocolSpec
+from gcbench.tasks.gym.conventions import readable_spec
+from gcbench.tasks.gym.mazes import map_of
 from gcbench.tasks.maze2d.environment import PointMaze
 from gcbench.tasks.maze2d.episodes import VELOCITY_COLUMNS, KernelEpisodes, MujocoEpisodes
 from gcbench.tasks.maze2d.expert import Recipe, collect
 from gcbench.tasks.maze2d.layout import Maze
 from gcbench.tasks.maze2d.protocols import PLACEMENTS
-from gcbench.tasks.maze2d.published import References, find_published
+from gcbench.tasks.maze2d.published import PUBLISHED_MAZES, References, find_published
 from gcbench.tasks.maze2d.score_scale import measure_references
 from gcbench.tasks.problem import DatasetProblem, SampleProblem, Split
 from gcbench.tasks.rollouts import EPISODE_SEEDS, MakePilot, Rollouts, roll_out
@@ -24,8 +27,9 @@ SAMPLE_MAZE, SAMPLE_STEPS = Maze.parse("#####/#G..#/###.#/#####"), 20_000
 @dataclass(frozen=True)
 class MazeProblem(DatasetProblem):
     maze: Maze
-    dense: bool = False  # only the `minari` protocol has a dense reward
+    dense: bool = False
     d4rl_coordinates: bool = False
+    d4rl_horizon: int | None = None  # of D4RL's protocols, if not `horizon`
 
     @property
     def environment(self) -> PointMaze:
@@ -52,19 +56,30 @@ class MazeProblem(DatasetProblem):
         positions = self.walks().states[::10, :2]
         if (in_walls := 1 - self.maze.is_free(positions).mean()) > 0.001:
             raise InputError(f"{name} is not from this maze: {in_walls:.0%} of its positions lie in walls")
+        if (own := self._datas_walls(positions)) is not None and not np.array_equal(own, self.maze.walls):
+            drawing = "/".join("".join(row) for row in np.where(own, "#", "."))
+            raise InputError(f"{name} is not from this maze, but from {drawing}, whose walls differ")
+
+    def _datas_walls(self, positions: NDArray[np.float32]) -> NDArray[np.bool_] | None:
+        """A maze with fewer walls than the data's holds all of its positions too."""
+        path = self.dataset.path
+        collection = readable_spec(read_metadata(path, Metadata).env_spec) if path.is_dir() else None
+        if (squares := map_of(collection)) is not None:
+            return np.array(squares == 1)
+        visited = np.unique(self.maze.square_of(positions), axis=0)
+        mazes = [each.maze for each in PUBLISHED_MAZES.values()]
+        return next((maze.walls for maze in mazes if np.array_equal(maze.free_squares, visited)), None)
 
     def protocol(self, name: str, episodes: int, split: Split) -> ProtocolSpec:
-        low, high = self._published_references(name) or measure_references(
-            self.maze, name, self.horizon, self._is_dense(name)
-        )
+        horizon = (name.startswith("d4rl") and self.d4rl_horizon) or self.horizon
+        published = self._published_references(name, horizon)
+        low, high = published or measure_references(self.maze, name, horizon, self.dense)
         if high <= low:
-            raise InputError(
-                f"in {self.horizon} steps the expert does no better than chance; raise `horizon`"
-            )
+            raise InputError(f"in {horizon} steps the expert does no better than chance; raise `horizon`")
         radius = PLACEMENTS[name].radius
         return ProtocolSpec(
             name=name,
-            horizon=self.horizon,
+            horizon=horizon,
             radius=radius,
             episodes=episodes,
             split=split,
@@ -72,34 +87,33 @@ class MazeProblem(DatasetProblem):
         )
 
     def notes(self, protocol: ProtocolSpec) -> list[str]:
-        if self._published_references(protocol.name):
-            return []
-        return [
-            "No references are published for this task: 0 and 100 are gcbench's random and expert returns."
-        ]
+        notes = ["The data's reward is dense, and so is the score's: exp(-distance) a step."] * self.dense
+        if not self._published_references(protocol.name, protocol.horizon):
+            notes.append(
+                "No references are published for this task: "
+                "0 and 100 are gcbench's random and expert returns."
+            )
+        return notes
 
     def roll_out(self, make_pilot: MakePilot, protocol: ProtocolSpec, final: bool = True) -> Rollouts:
         placement = PLACEMENTS[protocol.name]
         states, goals = placement.draw(self.maze, protocol.episodes, EPISODE_SEEDS[protocol.split])
         physics = MujocoEpisodes if final and protocol.name == "minari" else KernelEpisodes
-        episodes = physics(self.maze, states, goals, placement.radius, self._is_dense(protocol.name))
+        episodes = physics(self.maze, states, goals, placement.radius, self.dense)
         return roll_out(make_pilot(), episodes, protocol.horizon)
 
     def for_rehearsal(self) -> SampleProblem:
         return sample_problem(self.horizon)
 
-    def _is_dense(self, protocol: str) -> bool:
-        return self.dense and protocol == "minari"
-
-    def _published_references(self, protocol: str) -> References | None:
-        """They hold only for the maze, goal and horizon that they were measured on."""
+    def _published_references(self, protocol: str, horizon: int) -> References | None:
+        """They hold only for the maze, goal, reward and horizon that they were measured on."""
         published = find_published(self.maze)
-        if published is None or published.horizon != self.horizon:
-            return None
-        if protocol == "minari":
+        if published and protocol == "minari" and horizon == published.horizon:
             own = self.dataset.references if self.dataset.spec.source == "published" else None
             return own or (published.minari_dense if self.dense else published.minari)
-        return published.d4rl if protocol.startswith("d4rl") else None
+        if published and protocol.startswith("d4rl") and horizon == published.d4rl_horizon:
+            return published.d4rl_dense if self.dense else published.d4rl
+        return None
 
 
 def sample_problem(horizon: int) -> SampleProblem:

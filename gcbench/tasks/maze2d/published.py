@@ -14,7 +14,9 @@ class PublishedMaze:
     horizon: int
     minari: References
     minari_dense: References
-    d4rl: References | None
+    d4rl_horizon: int
+    d4rl: References
+    d4rl_dense: References
 
     @property
     def maze(self) -> Maze:
@@ -27,21 +29,27 @@ PUBLISHED_MAZES = {
         horizon=300,
         minari=(7.20, 229.86),
         minari_dense=(70.73, 229.43),
-        d4rl=None,
+        d4rl_horizon=150,
+        d4rl=(0.01, 20.66),
+        d4rl_dense=(11.18, 27.17),
     ),
     "umaze": PublishedMaze(
         "#####/#G..#/###.#/#...#/#####",
         horizon=300,
         minari=(13.49, 218.70),
         minari_dense=(59.25, 223.97),
+        d4rl_horizon=300,
         d4rl=(23.85, 161.86),
+        d4rl_dense=(68.54, 193.66),
     ),
     "medium": PublishedMaze(
         "########/#..##..#/#..#...#/##...###/#..#...#/#.#..#.#/#...#.G#/########",
         horizon=600,
         minari=(17.66, 361.05),
         minari_dense=(49.24, 368.81),
+        d4rl_horizon=600,
         d4rl=(13.13, 277.39),
+        d4rl_dense=(44.26, 297.46),
     ),
     "large": PublishedMaze(
         "############/#....#.....#/#.##.#.#.#.#/#......#...#/#.####.###.#/"
@@ -49,7 +57,9 @@ PUBLISHED_MAZES = {
         horizon=800,
         minari=(3.55, 462.26),
         minari_dense=(27.17, 481.53),
+        d4rl_horizon=800,
         d4rl=(6.7, 273.99),
+        d4rl_dense=(30.57, 303.49),
     ),
 }
 

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from gcbench.fields import Entry, Name
-from gcbench.results.ids import digest
 from gcbench.tasks.family import Family, Request, TaskPlan
-from gcbench.tasks.mountain_car.dataset import DATASET_ID, HORIZON, collect
+from gcbench.tasks.mountain_car.dataset import DATASET_ID, HORIZON, RECIPE_DIGEST, collect
 from gcbench.tasks.mountain_car.inspector import CarInspector
 from gcbench.tasks.mountain_car.problem import PROTOCOLS, CarProblem
 from gcbench.tasks.mountain_car.references import REFERENCES
@@ -27,7 +26,7 @@ class CarPlan(TaskPlan):
 
     def open(self, mode: Mode, dry_run: bool = False) -> CarProblem:
         """No hub has the data, so it is generated in every mode."""
-        return CarProblem(generated(DATASET_ID, digest(DATASET_ID), collect, dry_run), self.horizon)
+        return CarProblem(generated(DATASET_ID, RECIPE_DIGEST, collect, dry_run), self.horizon)
 
 
 class MountainCar(Family):
