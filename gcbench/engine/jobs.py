@@ -16,7 +16,12 @@ from gcbench.tasks.problem import Problem
 from gcbench.tasks.references import Reference
 
 # Generated data is known by its recipe, which says nothing of how it is read.
-TRAINING_MODULES = {"gcbench.engine.stages", "gcbench.data.formats.minari_reader", "gcbench.data.episodes"}
+TRAINING_MODULES = {
+    "gcbench.engine.stages",
+    "gcbench.data.formats.minari_reader",
+    "gcbench.data.formats.minari_hdf5",
+    "gcbench.data.episodes",
+}
 
 
 @dataclass(frozen=True)

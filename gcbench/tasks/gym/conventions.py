@@ -36,12 +36,14 @@ class GymConventions(FamilyConventions):
     def bounds_of(self, metadata: Metadata) -> ActionBounds:
         collection = readable_spec(metadata.env_spec)
         is_bounded = np.isfinite(metadata.action_space.low + metadata.action_space.high).all()
-        if is_bounded or self.action_bounds or not (collection and collection.is_wrapped_in("ClipAction")):
+        if is_bounded or not (collection and collection.is_wrapped_in("ClipAction")):
             return super().bounds_of(metadata)
         try:
             with make_environment(str(metadata.env_spec)) as environment:  # which leaves that wrapper out
                 space: Any = environment.action_space
         except InputError as error:
+            if self.action_bounds:
+                return self.action_bounds
             raise UnreadableError("action_space", f"ClipAction hides the bounds: {error}") from None
         return ActionBounds(tuple(space.low.tolist()), tuple(space.high.tolist()))
 
