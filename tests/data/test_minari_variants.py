@@ -51,7 +51,7 @@ def test_every_storage_gives_the_same_data(store, data_format, monkeypatch):
     assert not is_stored(name)
 
     monkeypatch.setattr("gcbench.data.formats.minari_arrow.find_spec", lambda _: None)
-    assert "gcbench[arrow]" in reported(findings_in(name), "error")
+    assert "pip install pyarrow" in reported(findings_in(name), "error")
 
 
 @pytest.mark.parametrize(

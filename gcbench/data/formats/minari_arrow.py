@@ -15,7 +15,7 @@ ARROW_FORMATS = ("arrow", "parquet")
 
 def require_pyarrow(data_format: str) -> None:
     if not find_spec("pyarrow"):
-        raise UnreadableError("data_format", f"reading {data_format} takes `pip install 'gcbench[arrow]'`")
+        raise UnreadableError("data_format", f"reading {data_format} takes `pip install pyarrow`")
 
 
 def count_episodes(folder: Path, data_format: str) -> int:
