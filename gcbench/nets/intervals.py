@@ -33,14 +33,15 @@ def covers(low: Any, high: Any, start: Any, end: Any, is_earlier: Any) -> tuple[
     """Whether [low, high] covers another interval's start, and its end. The compiled step shares it."""
     covers_start = ((low < start) | (is_earlier & (low <= start))) & (start <= high)
     covers_end = ((end < high) | (is_earlier & (end <= high))) & (low <= end)
-    return covers_start & (low < high), covers_end & (low < high)
+    return covers_start, covers_end
 
 
 def exposed_ends(left: Tensor, right: Tensor) -> tuple[Tensor, Tensor]:
     """The two masks in tensor operations, for any device."""
     order = torch.arange(left.shape[1], device=left.device)
     is_earlier = (order < order[:, None])[:, :, None]  # the covering interval is on axis 2
-    covered = covers(left[:, None], right[:, None], left[:, :, None], right[:, :, None], is_earlier)
+    low = torch.where(left < right, left, torch.inf)  # an empty interval covers nothing
+    covered = covers(low[:, None], right[:, None], left[:, :, None], right[:, :, None], is_earlier)
     start_exposed, end_exposed = (((left < right) & ~each.any(dim=2)).to(left.dtype) for each in covered)
     return start_exposed, end_exposed
 

@@ -68,7 +68,7 @@ COMPILED = {
     "diagonal": lambda x, y: (x @ y.T * torch.eye(len(x))).diagonal() + torch.arange(len(x)),
     "unions": lambda x, y: (
         union_length(x[:, :4].reshape(-1, 2, 2), y[:, :4].reshape(-1, 2, 2)).sum()
-        + union_length(x[None], y[None])
+        + union_length(x[None, :9], y[None, :9])
     ),
 }
 WITH_CALLS = {

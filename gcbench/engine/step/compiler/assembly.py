@@ -14,6 +14,7 @@ ELEMENTS = {
     torch.bfloat16: "bfloat",
     torch.int64: "i64",
     torch.int32: "i32",
+    torch.int16: "i16",
     torch.uint8: "i8",
     torch.bool: "i1",
 }

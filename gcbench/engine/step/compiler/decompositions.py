@@ -29,10 +29,17 @@ def _variance(
     return squares / (x.numel() // squares.numel() - (1 if correction is None else correction))
 
 
+def _silu_backward(gradient: Tensor, x: Tensor) -> Tensor:
+    """The slope comes first, so that it joins the forward pass's loop."""
+    gate = x.sigmoid()
+    return gradient * (gate * (1 + x * (1 - gate)))
+
+
 OWN: dict[OpOverload, Callable[..., Tensor]] = {
     aten.slice_backward.default: partial(_view_backward, aten.slice),
     aten.select_backward.default: partial(_view_backward, aten.select),
     aten.diagonal_backward.default: partial(_view_backward, aten.diagonal),
+    aten.silu_backward.default: _silu_backward,
     aten.var.correction: _variance,
 }
 

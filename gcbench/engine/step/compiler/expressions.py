@@ -54,15 +54,21 @@ class View(NamedTuple):
         )
 
     def overlaps(self, other: View) -> bool:
-        """Judged by the first and last bytes, so interleaved views count too."""
+        """False only if it is sure: one ends before the other starts, or they are columns side by side."""
         if self.buffer is not other.buffer:
             return False
-        (start, end), (other_start, other_end) = self._extent(), other._extent()
-        return start < other_end and other_start < end
+        if self.dtype != other.dtype:
+            return True
+        first, second = sorted((self, other), key=lambda view: view.offset)
+        gap = second.offset - first.offset
+        row = math.gcd(*(stride for stride in (*self.strides, *other.strides) if stride > 1))
+        if row and first._reach(below=2) < gap % row < row - second._reach(below=2):
+            return False
+        return gap <= first._reach()
 
-    def _extent(self) -> tuple[int, int]:
-        last = sum((size - 1) * stride for size, stride in zip(self.shape, self.strides, strict=True))
-        return self.offset * self.dtype.itemsize, (self.offset + last + 1) * self.dtype.itemsize
+    def _reach(self, below: float = math.inf) -> int:
+        """From the first element to the last, along axes with such strides."""
+        return sum((size - 1) * x for size, x in zip(self.shape, self.strides, strict=True) if x < below)
 
 
 @dataclass(eq=False, slots=True)

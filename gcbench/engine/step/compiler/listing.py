@@ -13,6 +13,7 @@ from gcbench.engine.step.compiler.statements import Assignment, Packing, Product
 
 MOST_NUMBERS = 2**14
 SHALLOW = 4  # a product that sums so few terms is cheaper as a formula
+COMPACT = 2**16  # rows times the power of two in their stride; with more, they crowd into few cache sets
 WIDE = 128  # a product whose every side is this long may round its factors to bfloat16
 
 
@@ -26,7 +27,9 @@ class Listing:
         self._number_view, self._number_count = self.view(self._numbers), 0
         self._number_values = self._numbers.numpy()
         self._versions: Counter[Buffer] = Counter()
-        self._prepared: dict[tuple[View, int, str], View] = {}
+        # Of a matrix at one of its versions:
+        self._panels: dict[tuple[View, int], View] = {}
+        self._copies: dict[tuple[View, int], View] = {}
 
     def view(self, tensor: Tensor, is_new: bool = False) -> View:
         """A tensor that is first seen as an argument was there before, and is read where it lies."""
@@ -59,37 +62,48 @@ class Listing:
             self.add(Assignment.of(target, value.to(target.dtype), shape, reduction))
         return load(target)
 
-    def multiply(self, target: View, left: View, right: View) -> None:
+    def multiply(self, target: View, left: View, right: View, bias: View | None = None) -> None:
         (rows, depth), columns = left.shape, right.shape[1]
         if depth == 1 or (depth <= SHALLOW and right.strides[1] == 1):
             first, *others = (load(left.narrow(1, k)) * load(right.narrow(0, k)) for k in range(depth))
-            self.assign(target, sum(others, first))
+            self.assign(target, sum(others, first + load(bias) if bias else first))
         elif rows == 1 or columns == 1:
             terms = load(left.unsqueeze(2)) * load(right)
-            self.assign(target.unsqueeze(1), terms, (rows, depth, columns), "sum")
+            total = View.scratch(target.shape) if bias else target
+            self.assign(total.unsqueeze(1), terms, (rows, depth, columns), "sum")
+            if bias:
+                self.assign(target, load(total) + load(bias))
         else:
-            rounded = self.in_bfloat16 and min(rows, depth, columns) >= WIDE
-            if left.strides[1] != 1:
-                left = self._packed(left.axes(1, 0), rounded)
-            elif rounded:
-                left = self._in_pairs(left)
-            self.add(Product(target, left, self._packed(right, rounded), rounded))
+            if self.in_bfloat16 and min(rows, depth, columns) >= WIDE:
+                left, right = self._rounded(left), self._rounded(right)
+            left = left if left.strides[1] == 1 or _is_compact(left.axes(1, 0)) else self._packed(left.axes(1, 0))
+            right = right if _is_compact(right) and columns % self.core.lanes == 0 else self._packed(right)
+            self.add(Product(target, left, right, depth, bias and bias.expand(target.shape)))
 
-    def _packed(self, matrix: View, rounded: bool) -> View:
-        key = matrix, self._versions[matrix.buffer], "rounded panels" if rounded else "panels"
-        if key not in self._prepared:
-            (depth, width), lanes = matrix.shape, self.core.lanes
-            self._prepared[key] = View.scratch((-(-width // lanes), -(-depth // (1 + rounded)), lanes))
-            self.add(Packing(self._prepared[key], matrix, rounded))
-        return self._prepared[key]
+    def _packed(self, matrix: View) -> View:
+        key = matrix, self._versions[matrix.buffer]
+        if key not in self._panels:
+            (depth, width), lanes, per_word = matrix.shape, self.core.lanes, 4 // matrix.dtype.itemsize
+            shape = (-(-width // lanes), -(-depth // per_word), lanes * per_word)
+            self._panels[key] = View.scratch(shape, matrix.dtype)
+            self.add(Packing(self._panels[key], matrix))
+        return self._panels[key]
 
-    def _in_pairs(self, matrix: View) -> View:
-        """Rounded to bfloat16, and seen as words that hold two neighbours of a row."""
-        key = matrix, self._versions[matrix.buffer], "pairs"
-        if key not in self._prepared:
-            rows, depth = matrix.shape
-            self._prepared[key] = pairs = View.scratch((rows, -(-depth // 2)))
-            halves = View(pairs.buffer, torch.bfloat16, (rows, depth + depth % 2), (depth + depth % 2, 1))
-            self.assign(halves.narrow(1, 0, depth), load(matrix))
-            self.assign(halves.narrow(1, depth, depth % 2), constant(0))
-        return self._prepared[key]
+    def _rounded(self, matrix: View) -> View:
+        """A copy in bfloat16. Its rows are read in pairs of elements, so an odd one gets a zero more."""
+        if matrix.strides[0] < matrix.strides[1]:
+            return self._rounded(matrix.axes(1, 0)).axes(1, 0)
+        key = matrix, self._versions[matrix.buffer]
+        if key not in self._copies:
+            rows, columns = matrix.shape
+            padded = View.scratch((rows, columns + columns % 2), torch.bfloat16)
+            self._copies[key] = padded.narrow(1, 0, columns)
+            self.assign(self._copies[key], load(matrix))
+            self.assign(padded.narrow(1, columns, columns % 2), constant(0))
+        return self._copies[key]
+
+
+def _is_compact(matrix: View) -> bool:
+    """Whether a product can walk down its rows as they lie, without their evicting one another."""
+    rows, (down, across) = matrix.shape[0], matrix.strides
+    return matrix.dtype == torch.float32 and across == 1 and rows * math.gcd(down, 1024) <= COMPACT

@@ -1,4 +1,4 @@
-"""The code of a fused loop: one axis runs along a vector's lanes, and reductions stay in registers."""
+"""The code of a fused loop: one axis runs along a vector's lanes, and values pass on in registers."""
 
 import math
 from collections.abc import Iterator
@@ -60,15 +60,36 @@ class _LoopWriter:
         return math.ceil(axis.size / lanes) / axis.size * (moving + 2 * len(self.loop.assignments))
 
     def write(self) -> None:
-        code, reductions = self.code, [each for each in self.loop.assignments if each.reduction]
-        for _ in self._nest([axis for axis in self.axes if not axis.is_reduced]):
+        kept, reduced = ([axis for axis in self.axes if axis.is_reduced == x] for x in (False, True))
+        reductions = [each for each in self.loop.assignments if each.reduction]
+        if self.axes[0].is_reduced and not self.along.is_reduced and self.along.size > self.lanes:
+            self._write_by_rows(kept, reductions)
+        else:
+            self._write_by_totals(kept, reduced, reductions)
+
+    def _write_by_rows(self, kept: list[Axis], reductions: list[Assignment]) -> None:
+        """Totals of columns gather in memory, since walking down a column would defeat the prefetcher."""
+        for _ in self._nest(kept):
+            for each in reductions:
+                self._store(each.target, self._neutral(each), self.count)
+        for _ in self._nest(self.axes):
+            for each, value in self._write_body().items():
+                self._store(each.target, self._combine(each, self._load(each.target), value), self.count)
+
+    def _write_by_totals(self, kept: list[Axis], reduced: list[Axis], reductions: list[Assignment]) -> None:
+        code = self.code
+        for _ in self._nest(kept):
             totals = {each: code.variable(self._neutral(each)) for each in reductions}
-            for _ in self._nest([axis for axis in self.axes if axis.is_reduced]):
-                self._write_body(totals)
+            for _ in self._nest(reduced):
+                for each, value in self._write_body().items():
+                    if self.along.is_reduced and self.count < self.lanes:
+                        used = (lane if lane < self.count else self.lanes for lane in range(self.lanes))
+                        value = code.shuffle(value, self._neutral(each), used)
+                    code.set(totals[each], self._combine(each, code.get(totals[each]), value))
             for each, place in totals.items():
                 total = code.get(place)
                 while self.along.is_reduced and total.lanes > 1:
-                    low, high = (code.shuffle(total, total, x) for x in _halves(total.lanes))
+                    low, high = (code.shuffle(total, total, half) for half in _halves(total.lanes))
                     total = self._combine(each, low, high)
                 self._store(each.target, total, 1 if self.along.is_reduced else self.count)
 
@@ -84,35 +105,33 @@ class _LoopWriter:
             yield from self._nest(inner)
         del self.indices[axis]
 
-    def _write_body(self, totals: dict[Assignment, Vector]) -> None:
+    def _write_body(self) -> dict[Assignment, Vector]:
+        """Returns what each reduction is to take in."""
         held: dict[View, Vector] = {}
+        terms = {}
         for each in self.loop.assignments:
-            known = {leaf: self._leaf(leaf, view, held) for leaf, view in each.views.items()}
+            for leaf, view in each.views.items():
+                if view not in held:
+                    held[view] = self._load(view) if leaf.operation == "load" else self._position(view)
+            known = {leaf: held[view] for leaf, view in each.views.items()}
             value = self._evaluate(each.value, known, self.lanes)
-            if each not in totals:
+            if each.reduction:
+                terms[each] = value
+            else:
                 held[each.target] = value
-                continue
-            if self.along.is_reduced and self.count < self.lanes:
-                used = (lane if lane < self.count else self.lanes for lane in range(self.lanes))
-                value = self.code.shuffle(value, self._neutral(each), used)
-            self.code.set(totals[each], self._combine(each, self.code.get(totals[each]), value))
-        for target in dict.fromkeys(each.target for each in self.loop.assignments if each not in totals):
+        for target in dict.fromkeys(each.target for each in self.loop.assignments if not each.reduction):
             self._store(target, held[target], self.count)
+        return terms
 
-    def _leaf(self, leaf: Expression, view: View, held: dict[View, Vector]) -> Vector:
+    def _position(self, view: View) -> Vector:
         code, stride = self.code, _stride(view, self.along)
-        if leaf.operation == "position":
-            first = code.broadcast(
-                code.emit(f"trunc i64 {code.total(self._terms(view))} to i32"), leaf.dtype, self.lanes
-            )
-            return first._replace(
-                name=code.emit(f"add {first}, {integers(i * stride for i in range(self.lanes)).name}")
-            )
-        if view not in held:
-            held[view] = code.load(
-                code.address(view, self._terms(view)), view.dtype, self.lanes, self.count, stride
-            )
-        return held[view]
+        first = code.emit(f"trunc i64 {code.total(self._terms(view))} to i32")
+        steps = integers(lane * stride for lane in range(self.lanes))
+        return code.vector(f"add {steps}, {code.broadcast(first, view.dtype, self.lanes).name}", view.dtype, self.lanes)
+
+    def _load(self, view: View) -> Vector:
+        address = self.code.address(view, self._terms(view))
+        return self.code.load(address, view.dtype, self.lanes, self.count, _stride(view, self.along))
 
     def _store(self, view: View, value: Vector, count: int) -> None:
         if view in self.stored:

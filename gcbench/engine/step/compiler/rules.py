@@ -24,6 +24,7 @@ from gcbench.engine.step.compiler.listing import Listing
 from gcbench.engine.step.compiler.statements import Reduction
 from gcbench.nets.intervals import covers
 
+MOST_INTERVALS = 32  # in a union that is compiled, since the code grows with their square
 LONGEST_SCAN = 256  # `gather` and `scatter` look along a whole axis, up to this length
 
 
@@ -55,6 +56,7 @@ ARITHMETIC: dict[str, Callable[..., Expression]] = {
     "rsqrt": lambda x: 1 / x.apply("sqrt"),
     **dict.fromkeys(("sign", "sgn"), lambda x: (x > 0).to(x.dtype) - (x < 0).to(x.dtype)),
     "relu": lambda x: where(x < 0, 0, x),
+    "silu": lambda x: x * elementary.sigmoid(x),
     "lerp": lambda start, end, weight: start + weight * (end - start),
     "maximum": maximum,
     "minimum": minimum,
@@ -205,6 +207,11 @@ def _matrix_product(listing: Listing, out: View, left: Tensor, right: Tensor) ->
     listing.multiply(out, listing.view(left), listing.view(right))
 
 
+def _affine(listing: Listing, out: View, bias: Tensor, left: Tensor, right: Tensor, **scales: float) -> None:
+    _require(out.dtype == torch.float32 and all(scale == 1 for scale in scales.values()))
+    listing.multiply(out, listing.view(left), listing.view(right), listing.view(bias))
+
+
 def _batched_product(listing: Listing, out: View, left: Tensor, right: Tensor) -> None:
     """A few, as in an ensemble."""
     _require(out.dtype == torch.float32 and len(left) <= 16)
@@ -233,22 +240,20 @@ def _adam(
 
 
 def _union_length(listing: Listing, out: tuple[View, View], left: Tensor, right: Tensor) -> None:
+    """Every pair of intervals is written out, so that the ends stay in registers."""
     lengths, exposed = out
-    batch, intervals, unions = left.shape
-    pairs = (batch, intervals, intervals, unions)  # an interval, and one that may cover its ends
-    lefts, rights = listing.view(left), listing.view(right)
-    low, high, start, end = (load(ends.unsqueeze(axis)) for axis in (1, 2) for ends in (lefts, rights))
-    is_earlier = position(pairs, 2) < position(pairs, 1)
-    covered = [View.scratch((batch, intervals, unions), torch.bool) for _ in range(2)]
-    for view, is_covered in zip(covered, covers(low, high, start, end, is_earlier), strict=True):
-        listing.assign(view.unsqueeze(2), is_covered, pairs, "max")
-    start, end = load(lefts), load(rights)
-    counts = [
-        listing.assign(exposed.narrow(0, side).axes(1, 2, 3), (start < end) & ~load(view))
-        for side, view in enumerate(covered)
-    ]
-    parts = where(counts[1], end, 0) - where(counts[0], start, 0)
-    listing.assign(lengths.unsqueeze(1), parts, tuple(left.shape), "sum")
+    _require(left.shape[1] <= MOST_INTERVALS)
+    starts, ends = ([load(listing.view(x).narrow(1, i).axes(0, 2)) for i in range(x.shape[1])] for x in (left, right))
+    lows = [where(start < end, start, math.inf) for start, end in zip(starts, ends, strict=True)]
+    total = constant(0)
+    for i, (start, end) in enumerate(zip(starts, ends, strict=True)):
+        counts = [start < end] * 2
+        for j in set(range(len(starts))) - {i}:
+            covered = covers(lows[j], ends[j], start, end, constant(j < i, torch.bool))
+            counts = [count & ~each for count, each in zip(counts, covered, strict=True)]
+        places = (exposed.narrow(0, side).narrow(2, i).axes(1, 3) for side in range(2))
+        start_counts, end_counts = map(listing.assign, places, counts)
+        total = listing.assign(lengths, total + (where(end_counts, end, 0) - where(start_counts, start, 0)))
 
 
 # By the name of the operation. Each takes the listing, the views of the results, and the arguments.
@@ -279,6 +284,7 @@ RULES: dict[str, Callable[..., None]] = {
     "scatter": partial(_scatter, False),
     "scatter_add": partial(_scatter, True),
     "mm": _matrix_product,
+    "addmm": _affine,
     "bmm": _batched_product,
     "_fused_adam": _adam,
     "union_length": _union_length,

@@ -33,8 +33,6 @@ class Loop:
 
     def has_room_for(self, assignment: Assignment) -> bool:
         axes = _reduced_axes(assignment)
-        if axes and 0 in axes and len(self.shape) > len(axes):  # it would drag the rest down the columns
-            return self.reduced == axes and self.shape == assignment.target.shape
         fits = self.shape == assignment.target.shape and len(self.assignments) < MOST_FUSED
         return fits and (axes is None or self.reduced in (None, axes))
 

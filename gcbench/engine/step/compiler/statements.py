@@ -59,7 +59,6 @@ class Packing:
 
     panels: View
     matrix: View
-    in_bfloat16: bool
 
     @property
     def reads(self) -> list[View]:
@@ -72,16 +71,17 @@ class Packing:
 
 @dataclass(eq=False)
 class Product:
-    """`right` is in panels. `left` is [rows, depth], or else the panels of its transpose."""
+    """A factor with three axes is in panels: `right`'s own, and those of `left`'s transpose."""
 
     target: View
     left: View
     right: View
-    in_bfloat16: bool
+    depth: int
+    bias: View | None
 
     @property
     def reads(self) -> list[View]:
-        return [self.left, self.right]
+        return [view for view in (self.left, self.right, self.bias) if view]
 
     @property
     def writes(self) -> list[View]:
