@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable
 
 from gcbench.api import Batch, Learner, Losses
-from gcbench.engine.step.compiler.listing import WIDE
+from gcbench.engine.step.compiler.listing import WIDE_FOR_GRADIENTS
 from gcbench.engine.step.compiler.machine import this_core
 from gcbench.engine.step.compiler.program import Program
 from gcbench.engine.step.compiler.recording import UnrepeatableError
@@ -23,8 +23,8 @@ class CompiledUpdate(EagerUpdate):
         self.obstacle: str | None = None  # why it has gone back to eager updates for good
         self.program: Program | None = None
         self._recorded: object = None  # all that the program takes for granted
-        is_wide = any(each.ndim == 2 and min(each.shape) >= WIDE for each in learner.parameters())
-        if may_round and is_wide and learner.config.batch_size >= WIDE and this_core().gains_from_bfloat16:
+        is_wide = any(each.ndim == 2 and min(each.shape) >= WIDE_FOR_GRADIENTS for each in learner.parameters())
+        if may_round and is_wide and learner.config.batch_size >= WIDE_FOR_GRADIENTS and this_core().gains_from_bfloat16:
             self.precision = "bfloat16"
 
     def run_round(self, draw: Callable[[], Batch]) -> Losses:

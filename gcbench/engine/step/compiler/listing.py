@@ -14,7 +14,9 @@ from gcbench.engine.step.compiler.statements import Assignment, Packing, Product
 MOST_NUMBERS = 2**14
 SHALLOW = 4  # a product that sums so few terms is cheaper as a formula
 COMPACT = 2**16  # rows times the power of two in their stride; with more, they crowd into few cache sets
-WIDE = 128  # a product whose every side is this long may round its factors to bfloat16
+# A product whose every side is so long may round its factors to bfloat16. In a narrow network that is
+# only for gradients, whose noise from the batch is far larger.
+WIDE, WIDE_FOR_GRADIENTS = int(__import__('os').environ.get('WIDE',128)), int(__import__('os').environ.get('WIDEG',48))
 
 
 class Listing:
@@ -74,7 +76,7 @@ class Listing:
             if bias:
                 self.assign(target, load(total) + load(bias))
         else:
-            if self.in_bfloat16 and min(rows, depth, columns) >= WIDE:
+            if self.in_bfloat16 and min(rows, depth, columns) >= (WIDE_FOR_GRADIENTS if in_backward_pass() else WIDE):
                 left, right = self._rounded(left), self._rounded(right)
             left = left if left.strides[1] == 1 or _is_compact(left.axes(1, 0)) else self._packed(left.axes(1, 0))
             right = right if _is_compact(right) and columns % self.core.lanes == 0 else self._packed(right)
@@ -101,6 +103,10 @@ class Listing:
             self.assign(self._copies[key], load(matrix))
             self.assign(padded.narrow(1, columns, columns % 2), constant(0))
         return self._copies[key]
+
+
+def in_backward_pass() -> bool:
+    return torch._C._current_graph_task_id() >= 0
 
 
 def _is_compact(matrix: View) -> bool:

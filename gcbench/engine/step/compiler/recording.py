@@ -12,7 +12,7 @@ from torch.utils._pytree import tree_leaves, tree_map_only
 
 from gcbench.engine.step.compiler.decompositions import decompose
 from gcbench.engine.step.compiler.expressions import load
-from gcbench.engine.step.compiler.listing import Listing
+from gcbench.engine.step.compiler.listing import Listing, in_backward_pass
 from gcbench.engine.step.compiler.rules import RULES, NoRuleError
 from gcbench.engine.step.compiler.statements import Call, views_in
 
@@ -58,7 +58,7 @@ class _Recorder(TorchDispatchMode):
         if operation.namespace == "profiler":
             return operation(*args, **kwargs)
         if operation is torch.ops.aten.lift_fresh.default:
-            if torch._C._current_graph_task_id() >= 0:  # `_NoReadingBack` cannot see into a backward pass
+            if in_backward_pass():  # where `_NoReadingBack` cannot see
                 raise UnrepeatableError("its backward pass makes a tensor from values outside PyTorch")
             operation = torch.ops.aten.lift_fresh_copy.default
         _require_repeatable(operation, args)

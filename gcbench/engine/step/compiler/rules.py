@@ -22,7 +22,6 @@ from gcbench.engine.step.compiler.expressions import (
 )
 from gcbench.engine.step.compiler.listing import Listing
 from gcbench.engine.step.compiler.statements import Reduction
-from gcbench.nets.intervals import covers
 
 MOST_INTERVALS = 32  # in a union that is compiled, since the code grows with their square
 LONGEST_SCAN = 256  # `gather` and `scatter` look along a whole axis, up to this length
@@ -244,13 +243,17 @@ def _union_length(listing: Listing, out: tuple[View, View], left: Tensor, right:
     lengths, exposed = out
     _require(left.shape[1] <= MOST_INTERVALS)
     starts, ends = ([load(listing.view(x).narrow(1, i).axes(0, 2)) for i in range(x.shape[1])] for x in (left, right))
-    lows = [where(start < end, start, math.inf) for start, end in zip(starts, ends, strict=True)]
+    filled = [start < end for start, end in zip(starts, ends, strict=True)]
+    lows = [where(is_filled, start, math.inf) for is_filled, start in zip(filled, starts, strict=True)]
     total = constant(0)
     for i, (start, end) in enumerate(zip(starts, ends, strict=True)):
-        counts = [start < end] * 2
-        for j in set(range(len(starts))) - {i}:
-            covered = covers(lows[j], ends[j], start, end, constant(j < i, torch.bool))
-            counts = [count & ~each for count, each in zip(counts, covered, strict=True)]
+        reach, floor = constant(-math.inf), constant(math.inf)  # of those that start sooner, and end later
+        for j, (low, high) in enumerate(zip(lows, ends, strict=True)):
+            if j != i:
+                precedes = operator.le if j < i else operator.lt
+                reach = where(precedes(low, start), where(high > reach, high, reach), reach)
+                floor = where(precedes(end, high), where(low < floor, low, floor), floor)
+        counts = filled[i] & (reach < start), filled[i] & (end < floor)
         places = (exposed.narrow(0, side).narrow(2, i).axes(1, 3) for side in range(2))
         start_counts, end_counts = map(listing.assign, places, counts)
         total = listing.assign(lengths, total + (where(end_counts, end, 0) - where(start_counts, start, 0)))
