@@ -87,11 +87,11 @@ class Sampler:
         if (room, evenness) not in self._pools:
             self._pools[room, evenness] = self._even_out(self._rows_with_room(room), evenness)
         pool = self._pools[room, evenness]
-        return pool[torch.randint(len(pool), shape, device=pool.device)]
+        return _at(pool, torch.randint(len(pool), shape, device=pool.device))
 
     def after(self, rows: Tensor, steps: Tensor | int) -> Tensor:
         """The rows `steps` later, or their walk's last."""
-        return torch.minimum(rows + steps, self._last[rows])
+        return torch.minimum(rows + steps, _at(self._last, rows))
 
     def cost(self, rows: Tensor, later_rows: Tensor) -> Tensor:
         """What the walk paid from each row to a later one."""
@@ -101,7 +101,7 @@ class Sampler:
 
     def mean_action(self, rows: Tensor, later_rows: Tensor) -> Tensor:
         """Over the steps from each row to a later one. Zero where there are none."""
-        total = self._action_sums[later_rows] - self._action_sums[rows]
+        total = _at(self._action_sums, later_rows) - _at(self._action_sums, rows)
         return total.float() / (later_rows - rows).clamp(min=1)[..., None]
 
     @cached_property
@@ -115,7 +115,7 @@ class Sampler:
         """
         if not strides or not self.geometry:
             return (self.achieved[rows] == goal).all(dim=-1)
-        return self.geometry.is_near(self.achieved[rows], goal, strides)
+        return self.geometry.is_near(_at(self.achieved, rows), goal, strides)
 
     def future(self, rows: Tensor, discount: float) -> Tensor:
         """Later rows of the same walk, k >= 1 steps on with probability ∝ discount^k."""
@@ -164,3 +164,8 @@ class Sampler:
         weights = (torch.bincount(keys)[keys].double() + 20) ** -evenness
         quota = (weights.cumsum(0) * (len(rows) / weights.sum())).long()
         return rows.repeat_interleave(quota.diff(prepend=quota.new_zeros(1)))
+
+
+def _at(table: Tensor, rows: Tensor) -> Tensor:
+    """`table[rows]`, which takes longer over the same rows."""
+    return table.index_select(0, rows.flatten()).view(*rows.shape, *table.shape[1:])

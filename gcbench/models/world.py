@@ -10,6 +10,7 @@ from torch.nn.functional import softplus
 from gcbench.api import Batch, Learner, Losses, Sampler, Shape, Share, Task
 from gcbench.nets.features import Features
 from gcbench.nets.mlp import MLP, NetworkConfig
+from gcbench.nets.pure import pure
 
 
 class WorldConfig(NetworkConfig):
@@ -66,10 +67,12 @@ class World(Learner):
         change = (self.dynamics(inputs) + self.linear_dynamics(inputs)).view(len(state), self.config.span, -1)
         return torch.addcmul(state[:, None], change, self.change_scale)
 
+    @pure
     def hold(self, state: Tensor, action: Tensor) -> Tensor:
         """The path of one action held for the whole span."""
         return self.predict(state, action[:, None].expand(-1, self.config.span, -1))
 
+    @pure
     def off_support(self, achieved: Tensor) -> Tensor:
         """The log-odds that a point of goal space is not one that the data visits."""
         logit: Tensor = self.support(self.features(achieved))[:, 0]

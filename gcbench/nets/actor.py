@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from gcbench.api import Task
 from gcbench.nets.features import PairFeatures
 from gcbench.nets.mlp import MLP, NetworkConfig
+from gcbench.nets.pure import pure
 
 
 class Actor(nn.Module):
@@ -20,6 +21,7 @@ class Actor(nn.Module):
         self.mlp = MLP(self.features.size, task.action_size, config, depth)
         self.log_std = nn.Parameter(torch.full((task.action_size,), math.log(std)))
 
+    @pure
     def forward(self, state: Tensor, goal: Tensor) -> Tensor:
         return self.squash(self.unsquashed(state, goal))
 

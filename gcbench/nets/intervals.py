@@ -29,21 +29,16 @@ def union_length(left: Tensor, right: Tensor) -> Tensor:
     return torch.addcmul(right * right_exposed, left, left_exposed, value=-1).sum(dim=1)
 
 
-def covers(low: Any, high: Any, start: Any, end: Any, is_earlier: Any) -> tuple[Any, Any]:
-    """Whether [low, high] covers another interval's start, and its end. The compiled step shares it."""
-    covers_start = ((low < start) | (is_earlier & (low <= start))) & (start <= high)
-    covers_end = ((end < high) | (is_earlier & (end <= high))) & (low <= end)
-    return covers_start, covers_end
-
-
 def exposed_ends(left: Tensor, right: Tensor) -> tuple[Tensor, Tensor]:
     """The two masks in tensor operations, for any device."""
+    filled = right > left
+    low, high = torch.where(filled, left, torch.inf)[:, None], right[:, None]  # the covering interval, axis 2
     order = torch.arange(left.shape[1], device=left.device)
-    is_earlier = (order < order[:, None])[:, :, None]  # the covering interval is on axis 2
-    low = torch.where(left < right, left, torch.inf)  # an empty interval covers nothing
-    covered = covers(low[:, None], right[:, None], left[:, :, None], right[:, :, None], is_earlier)
-    start_exposed, end_exposed = (((left < right) & ~each.any(dim=2)).to(left.dtype) for each in covered)
-    return start_exposed, end_exposed
+    earlier = (order < order[:, None])[:, :, None]
+    start, end = left[:, :, None], right[:, :, None]
+    start_covered = (torch.where(earlier, low <= start, low < start) & (start <= high)).any(dim=2)
+    end_covered = (torch.where(earlier, end <= high, end < high) & (low <= end)).any(dim=2)
+    return (filled & ~start_covered).to(left.dtype), (filled & ~end_covered).to(left.dtype)
 
 
 # An operation of PyTorch's, so that a recording of an update sees it whole.

@@ -129,6 +129,18 @@ class UnfusedAdam(OwnOptimizer):
         self.optimizer = torch.optim.Adam(self.network.parameters(), lr=0.01)
 
 
+class StepsAScheduler(Plain):
+    def __init__(self, task, config):
+        super().__init__(task, config)
+        self.scheduler = torch.optim.lr_scheduler.LambdaLR(self.optimizer, lambda step: 1 / (1 + step))
+
+    def set_progress(self, fraction):
+        pass
+
+    def after_step(self):
+        self.scheduler.step()
+
+
 def build(kind, task=TASK, seed=0):
     seed_torch(seed)
     random.seed(0)
@@ -173,6 +185,7 @@ def test_a_compiled_learner_trains_as_an_eager_one(kind, caplog):
         (RebindsABuffer, "self.last"),
         (RebindsItsTarget, "self.target"),
         (Scheduled, "self.fraction"),
+        (StepsAScheduler, "self.scheduler"),
         (ReadsBack, "item"),
         (UnfusedAdam, "item"),
     ],

@@ -4,12 +4,14 @@ import logging
 from collections.abc import Callable
 
 from gcbench.api import Batch, Learner, Losses
+from gcbench.engine.step.acting import CompiledActing
 from gcbench.engine.step.compiler.listing import WIDE_FOR_GRADIENTS
 from gcbench.engine.step.compiler.machine import this_core
 from gcbench.engine.step.compiler.program import Program
 from gcbench.engine.step.compiler.recording import UnrepeatableError
 from gcbench.engine.step.eager import EagerUpdate
 from gcbench.engine.step.python_state import PythonState, undoer
+from gcbench.nets.pure import SHORTCUT
 
 LONG_ROUND = 100  # updates, which repay a recording of their own
 
@@ -26,12 +28,17 @@ class CompiledUpdate(EagerUpdate):
         is_wide = any(each.ndim == 2 and min(each.shape) >= WIDE_FOR_GRADIENTS for each in learner.parameters())
         if may_round and is_wide and learner.config.batch_size >= WIDE_FOR_GRADIENTS and this_core().gains_from_bfloat16:
             self.precision = "bfloat16"
+        # A plug-in's `draw` may replace the very tensors that a program reads.
+        is_own = type(learner).__module__.startswith("gcbench.")
+        self.acting = CompiledActing(self.precision == "bfloat16") if is_own else None
 
     def run_round(self, draw: Callable[[], Batch]) -> Losses:
         if self.obstacle:
             return super().run_round(draw)
         before = PythonState.of(self.learner) if self.learner.round_steps < LONG_ROUND else None
-        batches, state = draw(), PythonState.of(self.learner)
+        with SHORTCUT.set(self.acting):
+            batches = draw()
+        state = PythonState.of(self.learner)
         if before and (changed := before.changed_since(state)):
             self._give_up(f"each of its short rounds changes `{changed}`, which is not a buffer")
         elif any(tensor.requires_grad for tensor in batches.values()):

@@ -1,12 +1,14 @@
 """What a learner holds outside its tensors' values. A recording takes all of that for constant."""
 
+import pickle
 import random
 import sys
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
-from types import FunctionType, ModuleType
+from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -15,15 +17,19 @@ from torch import Tensor, nn
 
 from gcbench.api import Learner, Task
 
-LIBRARIES = {"gcbench", "torch", "numpy", "pydantic", "gymnasium", *sys.stdlib_module_names} - {"__main__"}
+LIBRARIES = {"gcbench", "torch", "numpy", "pydantic", *sys.stdlib_module_names} - {"__main__"}
+# Objects from these take no part in an update: simulators and samplers, and what reports on it.
+BYSTANDERS = {"gcbench", "logging", "threading", "tensorboard"}
+MODULE_BOOKKEEPING = set(vars(nn.Module())) - {"training"}
 MOST_ITEMS = 1_000  # of a longer list, such as a replay buffer, only the length is noted
+LONGEST_PATH = 300
 
 
 @dataclass
 class PythonState:
     values: dict[str, object] = field(default_factory=dict)  # by path; for a tensor, where it lies
     tensors: list[Tensor] = field(default_factory=list, compare=False)
-    _seen: set[int] = field(default_factory=set, compare=False)
+    _seen: dict[int, object] = field(default_factory=dict, compare=False)  # held, so that no id is used again
 
     @classmethod
     def of(cls, learner: Learner, with_generators: bool = False) -> PythonState:
@@ -32,7 +38,7 @@ class PythonState:
         state._visit("self.optimizer", learner.optimizer)
         state._visit("self", learner)
         if with_generators:
-            state._visit("random", random.getstate()[1][-2:])
+            state._visit("random", random.getstate()[1])
             state._visit("numpy.random", np.random.get_bit_generator().state)
         return state
 
@@ -43,59 +49,59 @@ class PythonState:
     def _visit(self, path: str, value: Any) -> None:
         if value is None or isinstance(value, int | float | str | np.generic | count):
             self.values[path] = repr(value)
-        elif isinstance(value, Tensor):
+        elif isinstance(value, Tensor) and value.layout == torch.strided:
             self.values[path] = value.data_ptr(), value.shape, value.requires_grad
             self.tensors.append(value)
         elif isinstance(value, np.ndarray):
             self.values[path] = value.tobytes() if value.size <= MOST_ITEMS else id(value)
-        elif id(value) not in self._seen or isinstance(value, tuple):
-            self._seen.add(id(value))
-            for name, part in self._parts(path, value):
-                self._visit(name, part)
-
-    def _parts(self, path: str, value: Any) -> Iterable[tuple[str, Any]]:
-        if isinstance(value, list | tuple | deque | set | dict):
-            self.values[path] = len(value)
-            items = value.items() if isinstance(value, dict) else enumerate(value)
-            return [(f"{path}[{key!r}]", item) for key, item in items] if len(value) <= MOST_ITEMS else []
-        if isinstance(value, np.random.Generator | np.random.RandomState | random.Random):
-            self.values[path] = hash(str(value.__reduce__()[-1] or value.bit_generator.state))  # type: ignore[union-attr]
-            return []
-        parts = dict(_attributes(value))
-        if _is_users(type(value)):
-            parts |= {"__class__": type(value)}
-        return [(f"{path}.{name}", part) for name, part in parts.items()]
+        elif isinstance(value, np.random.Generator | np.random.RandomState) or type(value) is random.Random:
+            self.values[path] = pickle.dumps(value)
+        elif id(value) not in self._seen and len(path) < LONGEST_PATH:
+            self._seen[id(value)] = value
+            if isinstance(value, list | tuple | deque | set | dict):
+                self.values[path] = len(value)
+                items = value.items() if isinstance(value, dict) else enumerate(value)
+                for key, item in items if len(value) <= MOST_ITEMS else ():
+                    self._visit(f"{path}[{key!r}]", item)
+            for name, part in list(_attributes(value)):
+                self._visit(f"{path}.{name}", part)
 
 
-def _attributes(value: Any) -> Iterable[tuple[str, Any]]:
+def _attributes(value: Any) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, property | MethodType):
+        yield "function", value.fget if isinstance(value, property) else value.__func__
+    if isinstance(value, FunctionType | type | ModuleType):
+        yield from _names_in_code(value)
+        return
     if isinstance(value, torch.optim.Optimizer):
-        yield "param_groups", value.param_groups
-        yield from ((f"state[{index}]", state) for index, state in enumerate(value.state.values()))
+        yield from {"param_groups": value.param_groups, "state": list(value.state.values())}.items()
     elif isinstance(value, nn.Module):
-        for members in (value._parameters, value._buffers, value._modules):
-            yield from members.items()
-        yield from ((name, part) for name, part in vars(value).items() if name not in _MODULE_BOOKKEEPING)
-    elif isinstance(value, FunctionType):
-        if _is_users(value):
-            names = [name for name in value.__code__.co_names if name in value.__globals__]
-            yield from ((name, value.__globals__[name]) for name in names)
-            yield from zip(
-                value.__code__.co_freevars, (x.cell_contents for x in value.__closure__ or ()), strict=True
-            )
-    elif isinstance(value, type | ModuleType):
-        if _is_users(value):
-            yield from ((name, part) for name, part in vars(value).items() if not name.startswith("__"))
-            yield "__bases__", getattr(value, "__bases__", ())
-    elif isinstance(value, Task) or _is_users(type(value)):
+        yield from (value._parameters | value._buffers | value._modules).items()
+        yield from ((name, part) for name, part in vars(value).items() if name not in MODULE_BOOKKEEPING)
+    elif isinstance(value, Task) or _package(type(value).__module__) not in BYSTANDERS:
         yield from getattr(value, "__dict__", {}).items()
+    if _package(type(value).__module__) not in LIBRARIES:
+        yield "__class__", type(value)
 
 
-_MODULE_BOOKKEEPING = set(vars(nn.Module())) - {"training"}
+def _names_in_code(code: FunctionType | type | ModuleType) -> Iterator[tuple[str, Any]]:
+    if isinstance(code, ModuleType):
+        if _package(code.__name__) not in LIBRARIES and "-packages" not in (vars(code).get("__file__") or ""):
+            yield from ((name, part) for name, part in vars(code).items() if not name.startswith("__"))
+    elif _package(code.__module__) in LIBRARIES:
+        return
+    elif isinstance(code, type):
+        yield from ((name, part) for name, part in vars(code).items() if not name.startswith("__"))
+        yield "__bases__", code.__bases__
+    else:
+        yield from ((x, code.__globals__[x]) for x in code.__code__.co_names if x in code.__globals__)
+        for name, cell in zip(code.__code__.co_freevars, code.__closure__ or (), strict=True):
+            with suppress(ValueError):  # it is empty
+                yield name, cell.cell_contents
 
 
-def _is_users(code: Any) -> bool:
-    module = code.__name__ if isinstance(code, ModuleType) else code.__module__ or "builtins"
-    return module.partition(".")[0] not in LIBRARIES
+def _package(module: str | None) -> str:
+    return (module or "builtins").partition(".")[0]
 
 
 def undoer(state: PythonState) -> Callable[[], None]:

@@ -41,12 +41,13 @@ class Program:
         self._inputs = {name: listing.view(tensor).buffer for name, tensor in batch.items()}
         # Copies, since a call to PyTorch needs its arguments to stay in one place.
         results = record(lambda: function({name: tensor.clone() for name, tensor in batch.items()}), listing)
-        self._results = {name: listing.view(tensor) for name, tensor in results.items()}
-        self.kernels = schedule(listing.statements, list(self._results.values()))
-        self._offsets, size = place_scratch(self.kernels, list(self._results.values()))
+        outputs = {name: listing.view(tensor) for name, tensor in results.items()}
+        self.kernels = schedule(listing.statements, list(outputs.values()))
+        self._offsets, size = place_scratch(self.kernels, list(outputs.values()))
         self._arena = torch.zeros(size + 8, dtype=torch.uint8)
         self._slots = {buffer: slot for slot, buffer in enumerate(self._inputs.values(), start=1)}
         self._steps = self._compile(core)
+        self._outputs = {name: self._tensor(view) for name, view in outputs.items()}
 
     def run(self, batches: Tensors) -> Tensors:
         """Once for each batch along the first axis. Returns the last results."""
@@ -57,7 +58,7 @@ class Program:
             for index in range(len(next(iter(batches.values())))):
                 for step in self._steps:
                     step(index)
-        return {name: self._tensor(view).clone() for name, view in self._results.items()}
+        return {name: tensor.clone() for name, tensor in self._outputs.items()}
 
     def _compile(self, core: Core) -> list[Callable[[int], object]]:
         runs = [list(run) for _, run in groupby(self.kernels, lambda kernel: isinstance(kernel, Call))]
