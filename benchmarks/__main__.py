@@ -14,8 +14,19 @@ from pathlib import Path
 import gcbench
 from benchmarks.effort import FULL, QUICK
 
-NAMES = ("updates", "sampling", "iqe", "simulator", "data", "evaluation", "oracle", "commands", "workers")
-PACKAGES = ("torch", "numba", "gymnasium-robotics", "mujoco", "minari", "stable-baselines3")
+NAMES = (
+    "products",
+    "updates",
+    "sampling",
+    "iqe",
+    "simulator",
+    "data",
+    "evaluation",
+    "oracle",
+    "commands",
+    "workers",
+)
+PACKAGES = ("torch", "numba", "llvmlite", "gymnasium-robotics", "mujoco", "minari", "stable-baselines3")
 
 
 def main() -> None:

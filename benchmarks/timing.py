@@ -19,12 +19,20 @@ class Usage:
 
 
 def typical_seconds(work: Work, duration: float) -> float:
-    """The median over at least three calls and `duration`, after one that pays for what is set up once."""
+    return median(_times(work, duration))
+
+
+def fastest_seconds(work: Work, duration: float) -> float:
+    return min(_times(work, duration))
+
+
+def _times(work: Work, duration: float) -> list[float]:
+    """Of at least three calls and `duration`, after one that pays for what is set up once."""
     work()
     times, end = [], time.process_time() + duration
     while len(times) < 3 or time.process_time() < end:
         times.append(_seconds(work))
-    return median(times)
+    return times
 
 
 def measure(work: Work, duration: float) -> Usage:

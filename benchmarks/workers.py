@@ -7,11 +7,11 @@ from pathlib import Path
 import yaml
 
 from benchmarks.effort import Effort
-from benchmarks.learners import make_learner, updating
+from benchmarks.learners import make_learner, measure_update
 from benchmarks.mazes import MEDIUM_DATASET
 from benchmarks.processes import run_gcbench
 from benchmarks.table import Table, duration, memory, speed_up
-from benchmarks.timing import typical_seconds
+from gcbench.engine.step import accelerate
 from gcbench.results.folder import ResultsFolder
 from gcbench.results.records import Outcomes
 from gcbench.tasks.registry import fetch
@@ -22,7 +22,8 @@ SEEDS = 4
 
 def tables(effort: Effort) -> Iterator[Table]:
     scratch, training_seconds = Path(tempfile.mkdtemp()), 1 if effort.quick else 60
-    update_seconds = typical_seconds(updating(make_learner("gcbc")), effort.seconds)
+    learner = make_learner("gcbc")
+    update_seconds = measure_update(learner, accelerate(learner, "cpu"), effort.seconds).seconds
     steps = round(training_seconds / SEEDS / update_seconds)
     suite = {
         "seeds": list(range(SEEDS)),

@@ -25,8 +25,7 @@ class CompiledUpdate(EagerUpdate):
         self.obstacle: str | None = None  # why it has gone back to eager updates for good
         self.program: Program | None = None
         self._recorded: object = None  # all that the program takes for granted
-        is_wide = any(each.ndim == 2 and min(each.shape) >= WIDE_FOR_GRADIENTS for each in learner.parameters())
-        if may_round and is_wide and learner.config.batch_size >= WIDE_FOR_GRADIENTS and this_core().gains_from_bfloat16:
+        if may_round and this_core().gains_from_bfloat16 and _has_wide_products(learner):
             self.precision = "bfloat16"
         # A plug-in's `draw` may replace the very tensors that a program reads.
         is_own = type(learner).__module__.startswith("gcbench.")
@@ -87,3 +86,9 @@ class CompiledUpdate(EagerUpdate):
         logging.getLogger("gcbench").warning(
             "%s trains without compiling, and so more slowly: %s.", type(self.learner).__name__, obstacle
         )
+
+
+def _has_wide_products(learner: Learner) -> bool:
+    """Told from its layers, since a stage that resumes at its very end records nothing."""
+    sides = [(learner.config.batch_size, *each.shape) for each in learner.parameters() if each.ndim == 2]
+    return any(min(each) >= WIDE_FOR_GRADIENTS for each in sides)

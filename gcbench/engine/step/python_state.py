@@ -74,7 +74,8 @@ def _attributes(value: Any) -> Iterator[tuple[str, Any]]:
         yield from _names_in_code(value)
         return
     if isinstance(value, torch.optim.Optimizer):
-        yield from {"param_groups": value.param_groups, "state": list(value.state.values())}.items()
+        yield "param_groups", value.param_groups
+        yield from ((f"state[{index}]", state) for index, state in enumerate(value.state.values()))
     elif isinstance(value, nn.Module):
         yield from (value._parameters | value._buffers | value._modules).items()
         yield from ((name, part) for name, part in vars(value).items() if name not in MODULE_BOOKKEEPING)

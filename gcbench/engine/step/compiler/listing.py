@@ -16,7 +16,7 @@ SHALLOW = 4  # a product that sums so few terms is cheaper as a formula
 COMPACT = 2**16  # rows times the power of two in their stride; with more, they crowd into few cache sets
 # A product whose every side is so long may round its factors to bfloat16. In a narrow network that is
 # only for gradients, whose noise from the batch is far larger.
-WIDE, WIDE_FOR_GRADIENTS = int(__import__('os').environ.get('WIDE',128)), int(__import__('os').environ.get('WIDEG',48))
+WIDE, WIDE_FOR_GRADIENTS = 128, 48
 
 
 class Listing:
@@ -76,11 +76,18 @@ class Listing:
             if bias:
                 self.assign(target, load(total) + load(bias))
         else:
-            if self.in_bfloat16 and min(rows, depth, columns) >= (WIDE_FOR_GRADIENTS if in_backward_pass() else WIDE):
-                left, right = self._rounded(left), self._rounded(right)
-            left = left if left.strides[1] == 1 or _is_compact(left.axes(1, 0)) else self._packed(left.axes(1, 0))
-            right = right if _is_compact(right) and columns % self.core.lanes == 0 else self._packed(right)
-            self.add(Product(target, left, right, depth, bias and bias.expand(target.shape)))
+            self.add(Product(target, *self._factors(left, right), depth, bias and bias.expand(target.shape)))
+
+    def _factors(self, left: View, right: View) -> tuple[View, View]:
+        """As a product reads them fastest."""
+        wide = WIDE_FOR_GRADIENTS if in_backward_pass() else WIDE
+        if self.in_bfloat16 and min(*left.shape, *right.shape) >= wide:
+            left, right = self._rounded(left), self._rounded(right)
+        if left.strides[1] != 1 and not _is_compact(left.axes(1, 0)):
+            left = self._packed(left.axes(1, 0))
+        if right.shape[1] % self.core.lanes or not _is_compact(right):
+            right = self._packed(right)
+        return left, right
 
     def _packed(self, matrix: View) -> View:
         key = matrix, self._versions[matrix.buffer]

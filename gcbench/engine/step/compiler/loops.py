@@ -127,7 +127,9 @@ class _LoopWriter:
         code, stride = self.code, _stride(view, self.along)
         first = code.emit(f"trunc i64 {code.total(self._terms(view))} to i32")
         steps = integers(lane * stride for lane in range(self.lanes))
-        return code.vector(f"add {steps}, {code.broadcast(first, view.dtype, self.lanes).name}", view.dtype, self.lanes)
+        return code.vector(
+            f"add {steps}, {code.broadcast(first, view.dtype, self.lanes).name}", view.dtype, self.lanes
+        )
 
     def _load(self, view: View) -> Vector:
         address = self.code.address(view, self._terms(view))

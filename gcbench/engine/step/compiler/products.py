@@ -43,7 +43,9 @@ def _write_tile(
     else:
         down, left_on = per_word, left.strides[1]
         left_corner = [(row, words * down), (code.emit(f"urem i64 {row}, {lanes}"), down - words * down)]
-    across, right_on = (1, right.strides[0]) if len(right.shape) == 2 else (words * per_word, right.strides[1])
+    across, right_on = (
+        (1, right.strides[0]) if len(right.shape) == 2 else (words * per_word, right.strides[1])
+    )
 
     sums = [code.variable(initial(*cell)) for cell in cells]
     with code.loop(words) as k:
@@ -52,12 +54,12 @@ def _write_tile(
         for (i, start, count), place in zip(cells, sums, strict=True):
             element = code.load(elements[i], WORD, lanes, lanes, stride=0)
             line = code.load(lines[start], WORD, lanes, count if len(right.shape) == 2 else lanes)
-            code.set(place, _multiply_add(code, element, line, code.get(place), per_word))
+            code.set(place, multiply_add(code, element, line, code.get(place), per_word))
     for (i, start, count), place in zip(cells, sums, strict=True):
         code.store(address(product.target, i, start), code.get(place), count, product.target.strides[1])
 
 
-def _multiply_add(code: Function, x: Vector, y: Vector, total: Vector, per_word: int) -> Vector:
+def multiply_add(code: Function, x: Vector, y: Vector, total: Vector, per_word: int) -> Vector:
     if per_word == 1:
         return code.intrinsic("fmuladd", WORD, total.lanes, x, y, total)
     pairs = (code.convert("bitcast", each, torch.bfloat16, 2 * each.lanes) for each in (y, x))

@@ -242,7 +242,9 @@ def _union_length(listing: Listing, out: tuple[View, View], left: Tensor, right:
     """Every pair of intervals is written out, so that the ends stay in registers."""
     lengths, exposed = out
     _require(left.shape[1] <= MOST_INTERVALS)
-    starts, ends = ([load(listing.view(x).narrow(1, i).axes(0, 2)) for i in range(x.shape[1])] for x in (left, right))
+    starts, ends = (
+        [load(listing.view(x).narrow(1, i).axes(0, 2)) for i in range(x.shape[1])] for x in (left, right)
+    )
     filled = [start < end for start, end in zip(starts, ends, strict=True)]
     lows = [where(is_filled, start, math.inf) for is_filled, start in zip(filled, starts, strict=True)]
     total = constant(0)
@@ -255,7 +257,7 @@ def _union_length(listing: Listing, out: tuple[View, View], left: Tensor, right:
                 floor = where(precedes(end, high), where(low < floor, low, floor), floor)
         counts = filled[i] & (reach < start), filled[i] & (end < floor)
         places = (exposed.narrow(0, side).narrow(2, i).axes(1, 3) for side in range(2))
-        start_counts, end_counts = map(listing.assign, places, counts)
+        start_counts, end_counts = map(listing.assign, places, counts, strict=True)
         total = listing.assign(lengths, total + (where(end_counts, end, 0) - where(start_counts, start, 0)))
 
 
