@@ -42,7 +42,11 @@ class Worker:
             os.close(descriptor)
 
     def perform(
-        self, parcel: Parcel, progress: Callable[[float], None], pause: Callable[[], None]
+        self,
+        parcel: Parcel,
+        progress: Callable[[float], None] = lambda _: None,
+        pause: Callable[[], None] = lambda: None,
+        notify: Callable[[str], None] = lambda _: None,
     ) -> str | None:
         """Returns the cause if the job failed."""
         assert self.process.stdin
@@ -51,9 +55,11 @@ class Worker:
         try:
             pickle.dump(parcel, self.process.stdin)
             self.process.stdin.flush()
-            while isinstance(reply := pickle.load(self.process.stdout), float) or reply in (ALIVE, DEBUGGING):
+            while not isinstance(reply := pickle.load(self.process.stdout), str | None):
                 if reply == DEBUGGING:
                     pause()
+                elif isinstance(reply, UserWarning):
+                    notify(str(reply))
                 elif reply != ALIVE:
                     progress(reply)
         except EOFError, BrokenPipeError, pickle.UnpicklingError:
@@ -107,9 +113,7 @@ class Crew:
     def rehearse(self, rehearsal: Rehearsal) -> None:
         worker = self.take(is_isolating=True)
         try:
-            failure = worker.perform(
-                parcel_of(rehearsal.stage, rehearsal, None), lambda _: None, lambda: None
-            )
+            failure = worker.perform(parcel_of(rehearsal.stage, rehearsal, None))
         except WorkerDiedError as error:
             failure = f"{rehearsal.method}: {error}"
         self.give_back(worker)
@@ -132,9 +136,11 @@ def run_locally(jobs: list[Job], place: Workplace, crew: Crew, display: Display)
                     waiting.remove(job)
                     worker, advance = crew.take(runs_users_code(job)), partial(display.advance, job)
                     display.start(job)
-                    running[
-                        threads.submit(worker.perform, parcel_of(job, job, place), advance, display.pause)
-                    ] = job, worker
+                    listeners = advance, display.pause, display.notify
+                    running[threads.submit(worker.perform, parcel_of(job, job, place), *listeners)] = (
+                        job,
+                        worker,
+                    )
                 for future in wait(running, return_when=FIRST_COMPLETED).done:
                     job, worker = running.pop(future)
                     try:

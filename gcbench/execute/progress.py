@@ -17,6 +17,7 @@ class Display:
 
     def __init__(self, jobs: list[Job]) -> None:
         self.failures: dict[str, str] = {}  # causes, by job id
+        self.notices: set[str] = set()
         self.console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
         self.bars = Progress(
             TextColumn("{task.description}", markup=False),
@@ -41,6 +42,11 @@ class Display:
     def pause(self) -> None:
         """The bars would draw over a debugger's prompt."""
         self.bars.stop()
+
+    def notify(self, notice: str) -> None:
+        if notice not in self.notices:
+            self.notices.add(notice)
+            self.console.print(printable(notice))
 
     def start(self, job: Job) -> None:
         self.active[job.id] = self.bars.add_task(printable(job.label), total=1, left=""), 0.0

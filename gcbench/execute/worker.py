@@ -4,6 +4,7 @@ A shared worker does gcbench's own jobs one after another. An isolating one give
 so that nothing that a user's code does to the process can reach another job.
 """
 
+import logging
 import os
 import pdb
 import pickle
@@ -15,11 +16,22 @@ from typing import Any, NoReturn
 
 from gcbench.errors import InputError
 
-ALIVE, DEBUGGING = b"alive", b"debugging"  # replies, besides a job's progress and then its failure or None
+ALIVE, DEBUGGING = b"alive", b"debugging"  # replies, besides progress, notices, and then a failure or None
 HEARTBEAT_SECONDS = 0.25
 CAN_FORK = sys.platform == "linux"  # elsewhere, an isolating worker ends after one job
 
 type Reply = Callable[[object], None]
+
+
+class Notices(logging.Handler):
+    """Sends what the engine has to tell the user to the parent, which says each thing once."""
+
+    def __init__(self, reply: Reply) -> None:
+        super().__init__()
+        self.reply = reply
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.reply(UserWarning(record.getMessage()))
 
 
 def serve(is_isolating: bool, terminal: int | None) -> None:
@@ -41,6 +53,7 @@ def serve(is_isolating: bool, terminal: int | None) -> None:
         pdb.Pdb().set_trace(sys._getframe(1))
 
     sys.breakpointhook = debug
+    logging.getLogger("gcbench").addHandler(Notices(reply))
     forks = is_isolating and CAN_FORK
     if forks:
         _load_once()
