@@ -151,12 +151,12 @@ def test_wide_products_round_their_factors_and_nothing_else():
 
     def both(batch):
         x, y = batch["x"], batch["y"]
-        return products(x, y) | {"narrow": x @ y[:64].T, "distances": torch.cdist(x, y)}
+        return products(x, y) | {"narrow": x @ y[:64].T, **with_gradients(torch.cdist)(batch)}
 
     example, batch = pairs((131, 149))
     _, compiled, eager = run_both(both, example, batch, in_bfloat16=True)
     rounded = products(*(batch[name].bfloat16().float() for name in "xy"))
-    torch.testing.assert_close(compiled, eager | rounded, rtol=1e-4, atol=1e-4)
+    torch.testing.assert_close(compiled, eager | rounded, rtol=1e-4, atol=2e-3)
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,7 @@ WIDE, WIDE_FOR_GRADIENTS = 128, 48
 class Listing:
     def __init__(self, core: Core, in_bfloat16: bool) -> None:
         self.core, self.in_bfloat16 = core, in_bfloat16
+        self.is_sensitive = False  # whether the operation at hand must not be rounded
         self.statements: list[Statement] = []
         # A weak reference lets a tensor's memory go, and yet keeps its identity from being used again.
         self._buffers: dict[StorageWeakRef, Buffer] = {}
@@ -80,8 +81,8 @@ class Listing:
 
     def _factors(self, left: View, right: View) -> tuple[View, View]:
         """As a product reads them fastest."""
-        wide = WIDE_FOR_GRADIENTS if in_backward_pass() else WIDE
-        if self.in_bfloat16 and min(*left.shape, *right.shape) >= wide:
+        wide = WIDE_FOR_GRADIENTS if backward_step() else WIDE
+        if self.in_bfloat16 and not self.is_sensitive and min(*left.shape, *right.shape) >= wide:
             left, right = self._rounded(left), self._rounded(right)
         if left.strides[1] != 1 and not _is_compact(left.axes(1, 0)):
             left = self._packed(left.axes(1, 0))
@@ -112,8 +113,10 @@ class Listing:
         return self._copies[key]
 
 
-def in_backward_pass() -> bool:
-    return torch._C._current_graph_task_id() >= 0
+def backward_step() -> str | None:
+    """The name of the step of a backward pass that is under way."""
+    node = torch._C._current_autograd_node()
+    return None if node is None else str(node.name())
 
 
 def _is_compact(matrix: View) -> bool:

@@ -12,13 +12,14 @@ from torch.utils._pytree import tree_leaves, tree_map_only
 
 from gcbench.engine.step.compiler.decompositions import decompose
 from gcbench.engine.step.compiler.expressions import load
-from gcbench.engine.step.compiler.listing import Listing, in_backward_pass
+from gcbench.engine.step.compiler.listing import Listing, backward_step
 from gcbench.engine.step.compiler.rules import RULES, NoRuleError
 from gcbench.engine.step.compiler.statements import Call, views_in
 
 DTYPES = {torch.float32, torch.int64, torch.int32, torch.uint8, torch.bool}  # any other is left to PyTorch
 READING_BACK = {"numpy", "tolist", "__array__", "__dlpack__", "__repr__", "__format__"}
-SENSITIVE = {"_euclidean_dist"}  # its product is a small difference of large terms
+# Operations and backward steps whose products are small differences of large terms.
+SENSITIVE = {"_euclidean_dist", "EuclideanDistBackward0"}
 
 
 class UnrepeatableError(Exception):
@@ -58,7 +59,7 @@ class _Recorder(TorchDispatchMode):
         if operation.namespace == "profiler":
             return operation(*args, **kwargs)
         if operation is torch.ops.aten.lift_fresh.default:
-            if in_backward_pass():  # where `_NoReadingBack` cannot see
+            if backward_step():  # where `_NoReadingBack` cannot see
                 raise UnrepeatableError("its backward pass makes a tensor from values outside PyTorch")
             operation = torch.ops.aten.lift_fresh_copy.default
         _require_repeatable(operation, args)
@@ -72,7 +73,7 @@ class _Recorder(TorchDispatchMode):
         is_plain = all(each.dtype in DTYPES for each in tensors) and "out" not in kwargs
         is_shaping = operation.is_view or Tag.inplace_view in operation.tags or name == "_unsafe_view"
         if is_plain and name not in RULES and not is_shaping:
-            result = self._in_parts(operation, name, args, kwargs)
+            result = self._in_parts(operation, args, kwargs)
             if result is not NotImplemented:
                 return result
 
@@ -88,24 +89,23 @@ class _Recorder(TorchDispatchMode):
         return result
 
     def _by_rule(self, name: str, views: Any, args: Any, kwargs: Any) -> bool:
+        within = [backward_step(), *(each.overloadpacket.__name__ for each in self.decomposing)]
+        self.listing.is_sensitive = not SENSITIVE.isdisjoint(within)
         try:
             RULES.get(name, _no_rule)(self.listing, views, *args, **kwargs)
         except NoRuleError:
             return False
         return True
 
-    def _in_parts(self, operation: OpOverload, name: str, args: Any, kwargs: Any) -> Any:
+    def _in_parts(self, operation: OpOverload, args: Any, kwargs: Any) -> Any:
         if Tag.nondeterministic_seeded in operation.tags or operation in self.decomposing:
             return NotImplemented
-        in_bfloat16 = self.listing.in_bfloat16
-        self.listing.in_bfloat16 &= name not in SENSITIVE
         self.decomposing.append(operation)
         try:
             with self:
                 result = decompose(operation, args, kwargs)
         finally:
             self.decomposing.pop()
-            self.listing.in_bfloat16 = in_bfloat16
         if result is NotImplemented or operation._schema.is_mutable:
             return result
         return self._laid_out_as(operation(*args, **kwargs), result, _tensors_in((args, kwargs)))
