@@ -64,6 +64,7 @@ COMPILED = {
     "thin products": lambda x, y: (
         x @ y[:1].T + y[:, :1].T @ x + x[:, :3] @ y[:3] + (x[:, ::2] @ y[:2, ::2].T).sum()
     ),
+    "deep product": lambda x, y: x.repeat(15, 1).T @ (y.repeat(15, 1) @ y.T),
     "ensemble": lambda x, y: torch.stack([x, y]) @ torch.stack([y.T, x.T]),
     "diagonal": lambda x, y: (x @ y.T * torch.eye(len(x))).diagonal() + torch.arange(len(x)),
     "unions": lambda x, y: (

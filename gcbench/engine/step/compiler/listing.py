@@ -13,6 +13,8 @@ from gcbench.engine.step.compiler.statements import Assignment, Packing, Product
 
 MOST_NUMBERS = 2**14
 SHALLOW = 4  # a product that sums so few terms is cheaper as a formula
+DEEPEST = 512  # a longer sum is taken in parts, so that their factors stay in the cache
+PAGE = 4096  # bytes; rows that lie whole pages apart all fall in one set of the cache
 COMPACT = 2**16  # rows times the power of two in their stride; with more, they crowd into few cache sets
 # A product whose every side is so long may round its factors to bfloat16. In a narrow network that is
 # only for gradients, whose noise from the batch is far larger.
@@ -77,18 +79,21 @@ class Listing:
             if bias:
                 self.assign(target, load(total) + load(bias))
         else:
-            self.add(Product(target, *self._factors(left, right), depth, bias and bias.expand(target.shape)))
+            self._multiply_in_tiles(target, left, right, bias and bias.expand(target.shape))
 
-    def _factors(self, left: View, right: View) -> tuple[View, View]:
-        """As a product reads them fastest."""
+    def _multiply_in_tiles(self, target: View, left: View, right: View, bias: View | None) -> None:
         wide = WIDE_FOR_GRADIENTS if backward_step() else WIDE
         if self.in_bfloat16 and not self.is_sensitive and min(*left.shape, *right.shape) >= wide:
             left, right = self._rounded(left), self._rounded(right)
-        if left.strides[1] != 1 and not _is_compact(left.axes(1, 0)):
-            left = self._packed(left.axes(1, 0))
-        if right.shape[1] % self.core.lanes or not _is_compact(right):
-            right = self._packed(right)
-        return left, right
+        for start in range(0, left.shape[1], DEEPEST):
+            depth = min(DEEPEST, left.shape[1] - start)
+            rows, columns = left.narrow(1, start, depth), right.narrow(0, start, depth)
+            is_by_rows = rows.strides[1] == 1 and rows.strides[0] * rows.dtype.itemsize % PAGE
+            if not is_by_rows and not _is_compact(rows.axes(1, 0)):
+                rows = self._packed(rows.axes(1, 0))
+            if columns.shape[1] % self.core.lanes or not _is_compact(columns):
+                columns = self._packed(columns)
+            self.add(Product(target, rows, columns, depth, target if start else bias))
 
     def _packed(self, matrix: View) -> View:
         key = matrix, self._versions[matrix.buffer]
@@ -122,4 +127,4 @@ def backward_step() -> str | None:
 def _is_compact(matrix: View) -> bool:
     """Whether a product can walk down its rows as they lie, without their evicting one another."""
     rows, (down, across) = matrix.shape[0], matrix.strides
-    return matrix.dtype == torch.float32 and across == 1 and rows * math.gcd(down, 1024) <= COMPACT
+    return matrix.dtype == torch.float32 and across == 1 and rows * math.gcd(down, PAGE // 4) <= COMPACT

@@ -7,15 +7,18 @@ from gcbench.engine.step.compiler.expressions import View
 from gcbench.engine.step.compiler.machine import Core
 from gcbench.engine.step.compiler.statements import Packing, Product
 
+BLOCK = 256  # rows of the left factor that stay in the second cache while the right one goes by
 BAND = 16  # rows that are packed together, so that both sides stay in the first cache
 WORD = torch.float32  # what a lane holds: one float32, or the bits of two bfloat16
 
 
 def product_function(product: Product, core: Core) -> Function:
     code, (rows, columns) = Function(), product.target.shape
-    for column, width in code.blocks(columns, core.tile_vectors * core.lanes):
-        for row, height in code.blocks(rows, core.tile_rows):
-            _write_tile(code, product, core.lanes, (row, height), (column, width))
+    for block, block_rows in code.blocks(rows, BLOCK):
+        for column, width in code.blocks(columns, core.tile_vectors * core.lanes):
+            for row, height in code.blocks(block_rows, core.tile_rows):
+                first_row = code.total([(block, 1), (row, 1)])
+                _write_tile(code, product, core.lanes, (first_row, height), (column, width))
     return code
 
 
