@@ -7,9 +7,16 @@ from torch import Tensor
 from torch.nn.functional import mse_loss
 
 from gcbench.algos.shared.on_policy import OnPolicy, OnPolicyConfig, standardised, sums_to_come
-from gcbench.api import Batch, Discount, Losses, Share, Simulator, Task
+from gcbench.api import Batch, Departure, Discount, Losses, Share, Simulator, Task
 from gcbench.nets.features import PairFeatures
 from gcbench.nets.mlp import MLP
+
+SHAPED_REWARD = Departure(
+    "a standardised reward beside {sparse_weight} x the sparse one",
+    "PPO's reward is the shaping term, standardised over the round, plus `sparse_weight` at the goal",
+    "In f-PG's paper, PPO on the method's reward; in its gridworld, soft Q-learning",
+    tuned_by=("sparse_weight", "trace_decay"),
+)
 
 
 class ActorCriticConfig(OnPolicyConfig):
@@ -27,14 +34,15 @@ class ActorCritic(OnPolicy):
         self.critic = MLP(self.features.size, 1, config)
 
     @abstractmethod
-    def shaping(self, rollouts: Batch) -> Tensor: ...
+    def shaping(self, rollouts: Batch) -> Tensor:
+        """[decisions, rollouts]: a reward of any scale."""
 
     def signal(self, rollouts: Batch) -> Tensor:
         at_goal = self.radii_to_goal(rollouts) <= 1
         return -(standardised(self.shaping(rollouts)) + self.config.sparse_weight * at_goal)
 
     def assess(self, rollouts: Batch) -> Batch:
-        """Generalised advantage estimation. Values are mean rewards, so their scale never changes."""
+        """Generalised advantage estimation. Rewards are scaled by 1 - discount, to keep values near 1."""
         discount, goal = self.config.discount, rollouts["goal"]
         values = self.estimate(self.critic, rollouts["state"], goal)
         later = values.roll(-1, dims=0)

@@ -8,9 +8,23 @@ import torch
 from pydantic import NonNegativeFloat, PositiveFloat
 from torch import Tensor
 
-from gcbench.algos.actor_critic import ActorCritic, ActorCriticConfig
-from gcbench.api import Batch, Losses, Simulator, Task
+from gcbench.algos.actor_critic import SHAPED_REWARD, ActorCritic, ActorCriticConfig
+from gcbench.algos.shared.on_policy import as_in_fpg
+from gcbench.api import Batch, Departure, Losses, Simulator, Task
 from gcbench.nets.mlp import MLP
+
+PAPER = as_in_fpg(
+    "AIM",
+    "Durugkar et al., 2021",
+    Departure(
+        "PPO on a potential of goal space",
+        "The potential sees goal space alone, and its bound and penalty are tuned. As in f-PG's paper, PPO "
+        "trains the policy",
+        "A potential of whole states, and an off-policy learner",
+        tuned_by=("largest_change", "penalty_weight", "discriminator_lr"),
+    ),
+    SHAPED_REWARD,
+)
 
 
 class AIMConfig(ActorCriticConfig):
@@ -21,6 +35,7 @@ class AIMConfig(ActorCriticConfig):
 
 class AIM(ActorCritic):
     config: AIMConfig
+    paper = PAPER
 
     def __init__(self, task: Task, config: AIMConfig, simulator: Simulator) -> None:
         super().__init__(task, config, simulator)
@@ -30,7 +45,7 @@ class AIM(ActorCritic):
         return {"discriminator": self.config.discriminator_lr}
 
     def potentials(self, batch: Batch, *names: str) -> Tensor:
-        """Of the named states, less that of the goal itself. It sees goal space alone."""
+        """[names, ...]: the potential of what each named state achieves, less that of the goal."""
         places = torch.stack([batch["goal"], *(self.task.achieved(batch[name]) for name in names)])
         goal = batch["goal"].expand_as(places)
         potentials = self.estimate(self.discriminator, self.task.typical_state(places), goal)

@@ -1,10 +1,11 @@
-"""Contrastive RL (Eysenbach, Zhang, Levine and Salakhutdinov, 2022).
+"""gcbench's variant of Contrastive RL, made to give a policy a smooth distance. See published/crl.py.
 
 A critic learns to tell a state's own future from the futures of the other states in its batch. Its
 logit is then the log of how much likelier the goal is from here than in general.
 """
 
 import math
+from dataclasses import replace
 from typing import Literal
 
 import torch
@@ -12,13 +13,37 @@ from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt, model_validat
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from gcbench.api import Batch, Discount, Learner, Losses, Sampler, Shape, Share, Task
+from gcbench.algos.published import crl as published
+from gcbench.algos.shared.departures import EVENNESS, FOURIER_FEATURES
+from gcbench.api import Batch, Departure, Discount, Learner, Losses, Sampler, Shape, Share, Task, metrics
 from gcbench.nets.actor import Actor, cheapest_choice
 from gcbench.nets.features import Features
 from gcbench.nets.mlp import MLP, NetworkConfig, without_training
 from gcbench.nets.quasimetrics import IQE
 
 COMPONENT_SIZE = 4  # of the "iqe" energy
+
+PAPER = replace(
+    published.PAPER,
+    settings={**published.PAPER.settings, "energy": "dot", "objective": "binary"},
+    choices=("actor",),
+    departures=(
+        Departure(
+            "one critic that sees actions only for its own actor",
+            "One critic, which sees no action unless `policy: actor`. That actor is a Gaussian around a "
+            "tanh, with one deviation for all states, and also gets the offset to the goal",
+            "Two critics of states and actions; the actor is the tanh of a Gaussian",
+        ),
+        Departure(
+            "noise on inputs",
+            "Gaussian noise on states and goals, where goals are points",
+            "None",
+            undone_by={"position_noise": 0, "state_noise": 0},
+        ),
+        FOURIER_FEATURES,
+        EVENNESS,
+    ),
+)
 
 
 class CRLConfig(NetworkConfig):
@@ -28,10 +53,10 @@ class CRLConfig(NetworkConfig):
     wavelength: PositiveFloat = 250
     latent_size: PositiveInt = 32
     discount: Discount = 0.995
-    energy: Literal["euclidean", "dot", "iqe"] = "euclidean"  # the paper's is "dot"
-    objective: Literal["infonce", "binary"] = "infonce"  # the paper's is "binary"
+    energy: Literal["euclidean", "dot", "iqe"] = "euclidean"
+    objective: Literal["infonce", "binary"] = "infonce"
     evenness: Share = 0.5
-    # The critic describes the data's habits, and without noise is rough wherever the data does not go.
+    # Noise smooths the critic where the data does not go, which a policy would otherwise exploit.
     position_noise: NonNegativeFloat = 4  # strides
     state_noise: NonNegativeFloat = 0.75  # standard deviations of the other coordinates
 
@@ -47,6 +72,7 @@ class CRLConfig(NetworkConfig):
 
 class CRL(Learner):
     config: CRLConfig
+    paper = PAPER
 
     def __init__(self, task: Task, config: CRLConfig) -> None:
         super().__init__(task, config)
@@ -73,7 +99,7 @@ class CRL(Learner):
     def losses(self, batch: Batch) -> Losses:
         config, state = self.config, batch["state"]
         phi, psi = self.phi(self.inputs(state, batch["action"])), self.psi(self.goal_features(batch["goal"]))
-        logits = self.all_logits(phi, psi)
+        logits = self.all_logits(phi, psi)  # [batch, batch]; each state's own future is on the diagonal
         if config.objective == "infonce":  # pick the goal given the state, and the state given the goal
             loss = -(logits.log_softmax(dim=1) + logits.log_softmax(dim=0)).diagonal().mean()
         else:
@@ -84,7 +110,7 @@ class CRL(Learner):
             chosen = without_training(self.phi, self.inputs(state, self.actor.sample(mean).clamp(-1, 1)))
             losses["actor"] = -(1 - config.cloning_weight) * self.logit(chosen, psi.detach()).mean()
             losses["cloning"] = -config.cloning_weight * self.actor.log_prob(mean, batch["action"]).mean()
-        return losses
+        return losses | metrics(own_logit=logits.diagonal().mean(), random_logit=logits.diagonal(1).mean())
 
     def inputs(self, state: Tensor, action: Tensor | None) -> Tensor:
         features: Tensor = self.state_features(state)

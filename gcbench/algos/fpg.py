@@ -9,9 +9,21 @@ from typing import Literal
 from pydantic import Field, NonNegativeFloat, model_validator
 from torch import Tensor
 
-from gcbench.algos.shared.divergences import F_PRIME, DensityConfig, log_goal_density, log_ratio
-from gcbench.algos.shared.on_policy import OnPolicy, standardised, sums_to_come
-from gcbench.api import Batch
+from gcbench.algos.shared.divergences import DENSITIES, F_PRIME, DensityConfig, log_goal_density, log_ratio
+from gcbench.algos.shared.on_policy import OnPolicy, as_in_fpg, standardised, sums_to_come
+from gcbench.api import Batch, Departure
+
+PAPER = as_in_fpg(
+    "f-PG",
+    "Agarwal et al., 2023",
+    Departure(
+        "a baseline",
+        "The other rollouts of a goal are a baseline, and advantages are standardised. No sparse reward",
+        "No such baseline. In the gridworld, the released code adds the sparse reward",
+    ),
+    DENSITIES,
+    choices=("divergence", "objective", "goal_distribution", "entropy", "temperature"),
+)
 
 
 class FPGConfig(DensityConfig):
@@ -31,10 +43,11 @@ class FPGConfig(DensityConfig):
 
 class FPG(OnPolicy):
     config: FPGConfig
+    paper = PAPER
 
     @property
     def round_steps(self) -> int:
-        """A round's first update has a ratio of 1, where the clipped gradient is the plain one."""
+        """The analytic gradient is the clipped one at a ratio of 1, which holds for one update only."""
         return 1 if self.config.objective == "analytic" else self.config.updates
 
     def signal(self, rollouts: Batch) -> Tensor:

@@ -2,14 +2,25 @@
 
 from collections.abc import Mapping
 from typing import Any
+from dataclasses import replace
 
 import torch
 from pydantic import PositiveFloat
 from torch import Tensor
 
+from gcbench.algos import fpg
 from gcbench.algos.fpg import FPG, FPGConfig
-from gcbench.api import Sampler, Task
+from gcbench.api import Departure, Sampler, Task
 from gcbench.models.world import World
+
+IN_A_MODEL = Departure(
+    "gcbench's offline adaptation, trained inside a model fitted to the dataset",
+    "It trains inside the learned world, where a goal within {radius} strides is reached, and a move that "
+    "leaves the data's support stops where it began",
+    "In the simulator",
+    tuned_by=("radius", "support_limit"),
+)
+PAPER = replace(fpg.PAPER, departures=(IN_A_MODEL, *fpg.PAPER.departures))
 
 
 class OfflineFPGConfig(FPGConfig):
@@ -39,6 +50,7 @@ class ModelSimulator:
 
 class OfflineFPG(FPG):
     config: OfflineFPGConfig
+    paper = PAPER
     needs = ("world",)
 
     def __init__(self, task: Task, config: OfflineFPGConfig, world: World) -> None:
@@ -48,7 +60,3 @@ class OfflineFPG(FPG):
     def check(cls, config: Any, needs: Mapping[str, Any]) -> None:
         if config.hold and config.hold > (span := needs["world"].span):
             raise ValueError(f"hold is {config.hold} steps, and the model predicts {span}: raise world.span")
-
-    @classmethod
-    def notes(cls, config: Any) -> list[str]:
-        return ["gcbench's adaptation of f-PG: it trains inside a model fitted to the dataset."]

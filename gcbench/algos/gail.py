@@ -13,8 +13,9 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 from torch.nn.functional import logsigmoid
 
-from gcbench.algos.actor_critic import ActorCritic, ActorCriticConfig
-from gcbench.api import Batch, Losses, Simulator, Task
+from gcbench.algos.actor_critic import SHAPED_REWARD, ActorCritic, ActorCriticConfig
+from gcbench.algos.shared.on_policy import as_in_fpg
+from gcbench.api import Batch, Departure, Losses, Simulator, Task, metrics
 from gcbench.nets.mlp import MLP
 
 # From the discriminator's logit, which estimates log(p_g / p_θ).
@@ -23,6 +24,27 @@ REWARDS: dict[str, Callable[[Tensor], Tensor]] = {
     "airl": lambda logit: logit,
     "fairl": lambda logit: -logit * logit.clamp(max=10).exp(),
 }
+
+PAPER = as_in_fpg(
+    "GAIL, AIRL and FAIRL",
+    "Ho and Ermon, 2016; Fu et al., 2018; Ghasemipour et al., 2019",
+    Departure(
+        "a plain discriminator of goal space",
+        "The discriminator tells noisy copies of the goal from visited places, with smoothed labels. It has "
+        "no gradient penalty, and for AIRL no shaping potential",
+        "It tells an expert's states and actions from the policy's",
+        tuned_by=("discriminator_lr", "goal_width", "smoothing"),
+    ),
+    Departure(
+        "FAIRL's term repels from the goal and is outweighed (so this is nearly sparse PPO)",
+        "FAIRL's term is lowest at the goal itself, so the policy learns only where `sparse_weight` swamps "
+        "it. The bundled `fairl` rows are therefore nearly `ppo-sparse`",
+        "The term is the whole reward",
+        only_with={"reward": "fairl"},
+    ),
+    SHAPED_REWARD,
+    choices=("reward",),
+)
 
 
 class GAILConfig(ActorCriticConfig):
@@ -34,6 +56,7 @@ class GAILConfig(ActorCriticConfig):
 
 class GAIL(ActorCritic):
     config: GAILConfig
+    paper = PAPER
 
     def __init__(self, task: Task, config: GAILConfig, simulator: Simulator) -> None:
         super().__init__(task, config, simulator)
@@ -59,4 +82,8 @@ class GAIL(ActorCritic):
         logits = self.logit(places, batch["goal"].expand_as(places))
         labels = torch.full_like(logits, self.config.smoothing)
         labels[0] = 1 - self.config.smoothing
-        return super().losses(batch) | {"discriminator": cross_entropy(logits, labels)}
+        return (
+            super().losses(batch)
+            | {"discriminator": cross_entropy(logits, labels)}
+            | metrics(visited_logit=logits[1].mean())
+        )

@@ -6,9 +6,40 @@ Whatever the data did was a way to reach the states that came after.
 from pydantic import PositiveFloat, PositiveInt
 from torch import Tensor
 
-from gcbench.api import Batch, Discount, Learner, Losses, Sampler, Shape, Share, Task
+from gcbench.algos.shared.departures import EVENNESS, FOURIER_FEATURES, OFFSET_INPUT
+from gcbench.api import (
+    Batch,
+    Departure,
+    Discount,
+    Learner,
+    Losses,
+    Paper,
+    Sampler,
+    Shape,
+    Share,
+    Task,
+    metrics,
+)
 from gcbench.nets.actor import actor_for
 from gcbench.nets.mlp import NetworkConfig
+
+PAPER = Paper(
+    "GCSL",
+    "Ghosh et al., 2021",
+    budget=dict.fromkeys(("steps", "batch_size", "width", "depth", "lr", "anneal")),
+    departures=(
+        Departure(
+            "a Gaussian actor, geometric goals",
+            "The actor is a Gaussian of {activation} units. Its goal is k steps on with probability ∝ "
+            "{discount}^k, and it is not told k",
+            "Any later state of the episode is a goal",
+            tuned_by=("discount", "activation"),
+        ),
+        OFFSET_INPUT,
+        FOURIER_FEATURES,
+        EVENNESS,
+    ),
+)
 
 
 class GCBCConfig(NetworkConfig):
@@ -20,6 +51,7 @@ class GCBCConfig(NetworkConfig):
 
 class GCBC(Learner):
     config: GCBCConfig
+    paper = PAPER
 
     def __init__(self, task: Task, config: GCBCConfig) -> None:
         super().__init__(task, config)
@@ -32,7 +64,8 @@ class GCBC(Learner):
 
     def losses(self, batch: Batch) -> Losses:
         mean = self.actor(batch["state"], batch["goal"])
-        return {"cloning": -self.actor.log_prob(mean, batch["action"]).mean()}
+        cloning = -self.actor.log_prob(mean, batch["action"]).mean()
+        return {"cloning": cloning} | metrics(action_error=(mean.detach() - batch["action"]).square().mean())
 
     def act(self, state: Tensor, goal: Tensor) -> Tensor:
         action: Tensor = self.actor(state, goal)

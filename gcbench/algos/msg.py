@@ -1,30 +1,55 @@
-"""Model standard-deviation gradients (Ghasemipour, Gu and Nachum, 2022), conditioned on goals.
+"""gcbench's td3-her with the independent ensemble of MSG. The whole of that method is published/msg.py.
 
 Each critic of an ensemble learns from its own target, so they drift apart wherever the data does not
 hold them together. The actor improves a lower confidence bound.
 """
 
+from dataclasses import replace
+
 import torch
 from pydantic import Field, NonNegativeFloat, PositiveInt
 from torch import Tensor
 
-from gcbench.algos.shared.hindsight import backup, steps_of
-from gcbench.algos.td3_her import TD3HER, TD3Config
-from gcbench.api import Batch
+from gcbench.algos.published import msg as published
+from gcbench.algos.shared.hindsight import HINDSIGHT_DEPARTURES, backup, steps_of
+from gcbench.algos.td3_her import QUASIMETRIC, TD3HER, TD3Config
+from gcbench.api import Batch, Departure
 from gcbench.nets.mlp import without_training
+
+PAPER = replace(
+    published.PAPER,
+    settings={**published.PAPER.settings, "relabel": True},
+    departures=(
+        Departure(
+            "no support penalty",
+            "Nothing holds down the values of actions that the data lacks",
+            "A penalty on the value of the actor's action over that of the data's",
+        ),
+        Departure(
+            "TD3+BC's actor",
+            "A deterministic actor with a cloning term, a target copy and target noise",
+            "The tanh of a Gaussian, with an entropy bonus, which clones only at first",
+            tuned_by=("alpha", "cloning_weight", "action_weight", "target_noise", "noise_clip"),
+        ),
+        *HINDSIGHT_DEPARTURES,
+        QUASIMETRIC,
+    ),
+)
 
 
 class MSGConfig(TD3Config):
     steps: PositiveInt = 3_000
     critics: int = Field(default=4, ge=2)
-    caution: NonNegativeFloat = 2  # the bound's standard deviations: the paper's β
+    caution: NonNegativeFloat = 2  # the bound's standard deviations: the paper's -β
     cloning_weight: NonNegativeFloat = 0.3  # without it, some seeds collapse
 
 
 class MSG(TD3HER):
     config: MSGConfig
+    paper = PAPER
 
     def targets(self, batch: Batch, later_logits: Tensor) -> Tensor:
+        """[batch, critics]: each learns from its own."""
         return backup(batch, later_logits.T).T
 
     def steps_after(self, features: Tensor, action: Tensor) -> Tensor:

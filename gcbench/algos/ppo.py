@@ -5,9 +5,23 @@ from typing import Literal
 import torch
 from torch import Tensor
 
-from gcbench.algos.actor_critic import ActorCritic, ActorCriticConfig
-from gcbench.algos.shared.divergences import F_PRIME, DensityConfig, log_ratio
-from gcbench.api import Batch
+from gcbench.algos.actor_critic import SHAPED_REWARD, ActorCritic, ActorCriticConfig
+from gcbench.algos.shared.divergences import DENSITIES, F_PRIME, DensityConfig, log_ratio
+from gcbench.algos.shared.on_policy import as_in_fpg
+from gcbench.api import Batch, Departure
+
+PAPER = as_in_fpg(
+    "PPO",
+    "Schulman et al., 2017",
+    SHAPED_REWARD,
+    Departure(
+        "{shaping} shaping",
+        "A shaping term, as in f-PG's baselines. `fkl` has [f-PG's](fpg.md#departures) densities",
+        "None",
+        undone_by={"shaping": "none"},
+        tuned_by=(*DENSITIES.tuned_by, "goal_distribution"),
+    ),
+)
 
 
 class PPOConfig(ActorCriticConfig, DensityConfig):
@@ -16,6 +30,7 @@ class PPOConfig(ActorCriticConfig, DensityConfig):
 
 class PPO(ActorCritic):
     config: PPOConfig
+    paper = PAPER
 
     def shaping(self, rollouts: Batch) -> Tensor:
         if self.config.shaping == "fkl":

@@ -1,13 +1,12 @@
-"""Quasimetric RL (Wang, Torralba, Isola and Zhang, 2023).
+"""gcbench's variant of Quasimetric RL, made to learn a maze in seconds. Read published/qrl.py first.
 
-Push all states apart, while no observed step may be longer than 1. Under a quasimetric, the farthest
-that two states can then get is the length of the shortest path between them.
-
-Pushed as a whole, a distance keeps dips on the far side of a long loop, where a policy gets stuck. So
-gcbench's `landmarks` head is the largest of IQE's components, each pushed for the goals of one region.
+A distance that is pushed as a whole keeps dips on the far side of a long loop, where a policy gets stuck.
+So the `landmarks` head divides goal space into regions, and gives each one of IQE's components, which is
+pushed for that region's goals alone. The distance is the largest component.
 """
 
 import math
+from dataclasses import replace
 from typing import Any, Literal
 
 import torch
@@ -15,12 +14,58 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 from torch import Tensor, nn
 from torch.nn.functional import softplus
 
+from gcbench.algos.published import qrl as published
+from gcbench.algos.shared.departures import EVENNESS, FOURIER_FEATURES
 from gcbench.algos.shared.weighted_cloning import weighted_cloning
-from gcbench.api import Batch, Discount, Learner, Losses, Sampler, Shape, Share, Task
+from gcbench.api import Batch, Departure, Discount, Learner, Losses, Sampler, Shape, Share, Task, metrics
+from gcbench.api.learner import minimised
 from gcbench.nets.actor import actor_for, cheapest_choice
 from gcbench.nets.features import Features
 from gcbench.nets.mlp import MLP, NetworkConfig, without_training
 from gcbench.nets.quasimetrics import IQE, MRN, Euclidean, IQEComponents
+
+PAPER = replace(
+    published.PAPER,
+    budget={**published.PAPER.budget, "projector_size": 2048, "actor_depth": 4},
+    settings={**published.PAPER.settings, "multiplier": "softplus", "leak": 0},
+    choices=("actor",),
+    departures=(
+        Departure(
+            "the {head} head",
+            "`landmarks`: the largest of IQE's components, each pushed only for the goals of its own region",
+            "IQE with the max-mean reduction, pushed as a whole",
+            undone_by={"head": "iqe"},
+        ),
+        Departure(
+            "a {span}-step constraint",
+            "The constraint covers k = 1 to {span} steps: relu(d − k)² / k",
+            "One step",
+            undone_by={"span": 1},
+            tuned_by=("step_share",),
+        ),
+        Departure(
+            "goals as nodes",
+            "A goal is a node of its own, and a state's distance to its own goal joins the constraint",
+            "In maze2d a goal is a whole state",
+            tuned_by=("goal_weight",),
+        ),
+        Departure(
+            "an actor by weighted cloning",
+            "The actor clones the data, weighted by exp(`temperature` x steps saved a step)",
+            "It descends the distance through the latent model",
+            undone_by={"extraction": "model"},
+            tuned_by=("temperature",),
+        ),
+        Departure(
+            "a plainer actor or none",
+            "The latent model and the actor are trained only for `policy: actor`. That actor is a Gaussian "
+            "around a tanh, with one deviation for all states, and also gets the offset to the goal",
+            "Both are always trained, and the actor is the tanh of a Gaussian",
+        ),
+        FOURIER_FEATURES,
+        EVENNESS,
+    ),
+)
 
 
 class QRLConfig(NetworkConfig):
@@ -44,7 +89,7 @@ class QRLConfig(NetworkConfig):
     multiplier_lr: PositiveFloat = 0.01
     goal_weight: NonNegativeFloat = 0.02  # of a state's distance to its own goal, in the constraint
     evenness: Share = 0.5
-    leak: Share = 0  # the push on a landmark's component that is zero, and so has no gradient of its own
+    leak: Share = 0  # a component at zero has no gradient: this much of the push reaches it all the same
 
     actor: bool = False  # also train the paper's latent model and actor
     extraction: Literal["model", "advantage"] = "model"  # the paper's way to an actor, or weighted cloning
@@ -112,6 +157,8 @@ class Critic(nn.Module):
 
 
 class LatentModel(nn.Module):
+    """T(z, a), which starts as the identity."""
+
     def __init__(self, task: Task, config: QRLConfig) -> None:
         super().__init__()
         self.change = MLP(config.latent_size + task.action_size, config.latent_size, config)
@@ -125,24 +172,18 @@ class LatentModel(nn.Module):
 
 class QRL(Learner):
     config: QRLConfig
+    paper = PAPER
 
     def __init__(self, task: Task, config: QRLConfig) -> None:
         super().__init__(task, config)
         self.critics: Any = nn.ModuleList(Critic(task, config) for _ in range(config.critics))
-        self.raw_multipliers = nn.Parameter(torch.full((config.critics,), math.log(0.01)))
+        self.raw_multipliers = nn.Parameter(
+            torch.full((config.critics,), math.log(published.FIRST_MULTIPLIER))
+        )
         if config.actor and config.extraction == "model":
             self.models = nn.ModuleList(LatentModel(task, config) for _ in range(config.critics))
         if config.actor and (config.extraction == "advantage" or not task.discrete_actions):
             self.actor = actor_for(task, config, config.actor_depth)
-
-    @classmethod
-    def notes(cls, config: Any) -> list[str]:
-        notes = ["Its head is gcbench's landmark variant of IQE."] if config.head == "landmarks" else []
-        if config.actor and config.extraction == "advantage":
-            notes.append(
-                "Its actor is fitted by advantage-weighted cloning, not through the paper's latent model."
-            )
-        return notes
 
     def learning_rates(self) -> dict[str, float]:
         return {"raw_multipliers": self.config.multiplier_lr, "actor": self.config.actor_lr}
@@ -167,8 +208,9 @@ class QRL(Learner):
         states = torch.cat([batch["state"], batch["later_state"]])
         goals = self.task.achieved(batch["later_state"])
         latents = [critic.encode(states, goals) for critic in self.critics]
-        each = [self.critic_losses(i, batch, encoded) for i, encoded in enumerate(latents)]
-        losses = {name: sum((other[name] for other in each[1:]), loss) for name, loss in each[0].items()}
+        losses, *others = [self.critic_losses(i, batch, encoded) for i, encoded in enumerate(latents)]
+        for other in others:  # the losses add up, and the metrics are the first critic's
+            losses |= {name: losses[name] + loss for name, loss in minimised(other).items()}
         if not hasattr(self, "actor"):
             return losses
         if self.config.extraction == "model":
@@ -180,32 +222,32 @@ class QRL(Learner):
 
     def critic_losses(self, index: int, batch: Batch, latents: Tensor) -> Losses:
         config, critic = self.config, self.critics[index]
-        now, later, goal = latents.chunk(3)
-        # Rolling the batch pairs each state with another row's goal, which is a random one.
-        far, near = critic.by_region(
+        now, later, goal = latents.chunk(3)  # [batch, latent]; a row's goal is what its later state achieves
+        # One pass for three kinds of pair. Rolling the batch gives each state a random goal.
+        pushed, held = critic.by_region(
             torch.cat([now, now, later]), torch.cat([goal.roll(1, 0), later, goal])
-        ).tensor_split([len(now)])
+        ).tensor_split([len(now)])  # [batch, regions], [2 batch, regions]
         if config.leak:
-            far = far - config.leak * critic.slack(now, goal.roll(1, 0), config.regions)
-        to_random_goal = far.gather(1, batch["later_region"].roll(1)[:, None])
-        to_later, to_own_goal = near.max(dim=1).values.chunk(2)
+            pushed = pushed - config.leak * critic.slack(now, goal.roll(1, 0), config.regions)
+        to_random_goal = pushed.gather(1, batch["later_region"].roll(1)[:, None])[:, 0]
+        to_later, to_own_goal = held.max(dim=1).values.chunk(2)
 
         excess = (to_later - batch.get("cost", batch["steps"])).relu().square() / batch["steps"]
         violation = (excess + config.goal_weight * to_own_goal.square()).mean() - config.epsilon**2
         raw = self.raw_multipliers[index]
         multiplier = raw.exp() if config.multiplier == "exp" else softplus(raw)
-        losses = {
-            "spread": softplus(config.offset - to_random_goal, beta=config.beta).mean(),
-            "constraint": multiplier.detach() * violation,
-            "multiplier": -multiplier * violation.detach(),
-        }
+        losses = {"spread": published.spread(to_random_goal, config.offset, config.beta)}
+        losses |= published.lagrangian(multiplier, violation)
         if hasattr(self, "models"):
             predicted = self.models[index](now, batch["action"])
             both_ways = critic(torch.cat([predicted, later]), torch.cat([later, predicted]))
+            # Only rows of one step teach the model, so they are weighted up to stand for the whole batch.
             one_step_share = config.step_share + (1 - config.step_share) / config.span
-            is_transition = (batch["steps"] == 1).repeat(2) / one_step_share
-            losses["transition"] = config.transition_weight * (is_transition * both_ways.square()).mean()
-        return losses
+            weight = (batch["steps"] == 1).repeat(2) / one_step_share
+            losses["transition"] = config.transition_weight * (weight * both_ways.square()).mean()
+        return losses | metrics(
+            random_distance=to_random_goal.mean(), violation=violation, lagrange_multiplier=multiplier
+        )
 
     def actor_losses(self, batch: Batch, latents: list[Tensor]) -> Losses:
         """Step to where the more pessimistic critic is nearest a random goal; clone towards future ones."""
@@ -234,8 +276,7 @@ class QRL(Learner):
 
         def distance_after(action: Tensor) -> Tensor:
             each = zip(self.critics, self.models, latents, strict=True)
-            return torch.stack([critic(model(now, action), end) for critic, model, (now, end) in each]).amax(
-                dim=0
-            )
+            distances = [critic(model(now, action), end) for critic, model, (now, end) in each]
+            return torch.stack(distances).amax(dim=0)
 
         return cheapest_choice(distance_after, state, self.task.action_size)

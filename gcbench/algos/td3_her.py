@@ -1,8 +1,9 @@
-"""TD3+BC (Fujimoto and Gu, 2021) on goals relabelled in hindsight (Andrychowicz et al., 2017).
+"""gcbench's variant of TD3+BC with relabelling, whose values stand for distances. See published/td3_her.py.
 
 Where actions are discrete there is no actor: the best of them is looked up.
 """
 
+from dataclasses import replace
 from typing import Literal
 
 import torch
@@ -11,12 +12,35 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 from torch.nn.functional import mse_loss
 
-from gcbench.algos.shared.hindsight import HindsightConfig, backup, draw_transitions, logit_of, steps_of
-from gcbench.api import Batch, Learner, Losses, Sampler, Shape, Task
+from gcbench.algos.published import td3_her as published
+from gcbench.algos.shared.hindsight import (
+    HINDSIGHT_DEPARTURES,
+    HindsightConfig,
+    backup,
+    draw_transitions,
+    logit_of,
+    steps_of,
+)
+from gcbench.api import Batch, Departure, Learner, Losses, Sampler, Shape, Task, metrics
 from gcbench.nets.actor import cheapest_choice
 from gcbench.nets.features import PairFeatures
 from gcbench.nets.mlp import MLP, follow, frozen_copy, without_training
 from gcbench.nets.quasimetrics import IQE, MRN
+
+LATENT_SIZE = 64  # of a quasimetric critic
+
+QUASIMETRIC = Departure(
+    "an {head} critic",
+    "The critic is a quasimetric from a latent of the state and action to one of the goal",
+    "An MLP",
+    undone_by={"head": "mlp"},
+    tuned_by=("scale", "goal_sees_state"),
+)
+PAPER = replace(
+    published.PAPER,
+    settings={**published.PAPER.settings, "relabel": True, "cloning_weight": 1, "action_weight": 0},
+    departures=(*HINDSIGHT_DEPARTURES, QUASIMETRIC, published.NO_DELAY),
+)
 
 
 class TD3Config(HindsightConfig):
@@ -26,13 +50,13 @@ class TD3Config(HindsightConfig):
     critics: PositiveInt = 2
     alpha: NonNegativeFloat = 2.5  # the value's weight against cloning
     cloning_weight: NonNegativeFloat = 1
-    action_weight: NonNegativeFloat = 0  # of the squares that go into the actor's tanh, lest it saturate
+    action_weight: NonNegativeFloat = 0  # of a penalty on the inputs of the actor's tanh, which may saturate
     target_noise: NonNegativeFloat = 0.2
     noise_clip: NonNegativeFloat = 0.5
     squared_error: bool = False  # the paper's regression, in place of cross-entropy
 
     head: Literal["mlp", "mrn", "iqe"] = "mlp"  # the last two make a critic a quasimetric
-    scale: PositiveFloat = 60  # steps per unit of a quasimetric; far below its distances, IQE ends up flat
+    scale: PositiveFloat = 60  # steps per unit of a quasimetric; keep it near the typical distance
     goal_sees_state: bool = False  # as in MRN's paper; the triangle inequality then holds for no two states
 
 
@@ -42,13 +66,11 @@ class QuasimetricCritic(nn.Module):
     def __init__(self, features: PairFeatures, config: TD3Config) -> None:
         super().__init__()
         self.config, self.state_size, self.pair_size = config, features.state.size, features.size
-        self.goal_columns = (
-            range(features.size)
-            if config.goal_sees_state
-            else range(features.size)[self.state_size :][: features.goal.size]
-        )
-        self.origin = MLP(self.state_size + features.task.action_size, 64, config)
-        self.destination = MLP(len(self.goal_columns), 64, config)
+        # The inputs are the state's features, the goal's, the offset between them, and the action.
+        goal_alone = range(self.state_size, self.state_size + features.goal.size)
+        self.goal_columns = range(features.size) if config.goal_sees_state else goal_alone
+        self.origin = MLP(self.state_size + features.task.action_size, LATENT_SIZE, config)
+        self.destination = MLP(len(self.goal_columns), LATENT_SIZE, config)
         self.head = MRN() if config.head == "mrn" else IQE(component_size=8)
 
     def forward(self, inputs: Tensor) -> Tensor:
@@ -58,6 +80,8 @@ class QuasimetricCritic(nn.Module):
 
 
 class Networks(nn.Module):
+    """All that has a target copy."""
+
     def __init__(self, features: PairFeatures, config: TD3Config) -> None:
         super().__init__()
         self.choices = features.task.action_size if features.task.discrete_actions else 0
@@ -85,6 +109,7 @@ class Networks(nn.Module):
 
 class TD3HER(Learner):
     config: TD3Config
+    paper = PAPER
 
     def __init__(self, task: Task, config: TD3Config) -> None:
         super().__init__(task, config)
@@ -105,22 +130,18 @@ class TD3HER(Learner):
             target = self.targets(batch, self.target.logits(later, later_action))
         logits = self.trained.logits(now, batch["action"])
         error = mse_loss(logits.sigmoid(), target) if config.squared_error else cross_entropy(logits, target)
+        losses = {"q": error} | metrics(mean_backup=target.mean())
         if self.task.discrete_actions:
-            return {"q": error}
+            return losses
 
         unsquashed = self.trained.actor(now)
         action = unsquashed.tanh()
         steps = self.steps_after(now.detach(), action).mean()
-        losses = {
-            "q": error,
-            "actor": config.alpha * steps / steps.detach(),
-            "cloning": config.cloning_weight * mse_loss(action, batch["action"]),
-        }
-        return (
-            losses | {"action": config.action_weight * unsquashed.square().mean()}
-            if config.action_weight
-            else losses
-        )
+        losses["actor"] = config.alpha * steps / steps.detach()  # always alpha, but its gradient is TD3+BC's
+        losses["cloning"] = config.cloning_weight * mse_loss(action, batch["action"])
+        if config.action_weight:
+            losses["action"] = config.action_weight * unsquashed.square().mean()
+        return losses | metrics(actor_steps=steps)
 
     def targets(self, batch: Batch, later_logits: Tensor) -> Tensor:
         """[batch, critics]: all learn from the most pessimistic."""

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Literal
 from torch import nn
 
 from gcbench.api.settings import Exploration, Settings
+from gcbench.api.paper import Paper
 from gcbench.api.task import Task
 
 type Trait = Literal["continuous actions", "discrete actions", "a point mass"]
@@ -19,6 +20,7 @@ class Part(nn.Module, ABC):
     # Handed to the constructor by name: a trained "critic" or "world", or the true "simulator".
     needs: ClassVar[tuple[str, ...]] = ()
     requires: ClassVar[tuple[Trait, ...]] = ()  # of a task
+    paper: ClassVar[Paper | None] = None  # if it bears the name of one
 
     def __init__(self, task: Task, config: Any) -> None:
         super().__init__()
@@ -26,8 +28,9 @@ class Part(nn.Module, ABC):
 
     @classmethod
     def notes(cls, config: Any) -> list[str]:
-        """Sentences that every table which shows this part must carry."""
-        return []
+        """Sentences that every table which shows this part must carry: by default, its departures."""
+        footnote = cls.paper and cls.paper.footnote(config)
+        return [footnote] if footnote else []
 
     @classmethod
     def needs_geometry(cls, config: Any) -> bool:

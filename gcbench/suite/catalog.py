@@ -14,6 +14,10 @@ ALGORITHMS = {
     )
     for name in names
 } | {"diffuser": "gcbench.models.diffuser"}
+ALGORITHMS |= {
+    f"{name}-published": f"gcbench.algos.published.{name.replace('-', '_')}"
+    for name in ("qrl", "crl", "iql", "td3-her", "msg")
+}
 OWN_ACTOR = "actor"
 POLICIES = {
     name: f"gcbench.policies.{name}"

@@ -12,7 +12,7 @@ from torch import Tensor
 from torch.nn.functional import logsigmoid
 
 from gcbench.algos.shared.on_policy import OnPolicy, OnPolicyConfig
-from gcbench.api import Batch
+from gcbench.api import Batch, Departure
 from gcbench.nets.density import log_shares, log_visitation
 
 # f'(u), from log u.
@@ -22,6 +22,13 @@ F_PRIME: dict[str, Callable[[Tensor], Tensor]] = {
     "js": lambda log_u: math.log(2) + logsigmoid(log_u),
     "chi2": lambda log_u: log_u.exp() - 1,
 }
+
+DENSITIES = Departure(
+    "binned densities with a floor",
+    "The visitation is a blurred histogram. The goal's density has a floor, which keeps u finite",
+    "A kernel density; no floor is stated",
+    tuned_by=("bandwidth", "goal_width", "goal_floor"),
+)
 
 
 class DensityConfig(OnPolicyConfig):
@@ -50,7 +57,7 @@ def log_visit_density(learner: OnPolicy, rollouts: Batch, config: DensityConfig)
     visited = learner.task.achieved(rollouts["later_state"]) / learner.simulator.radius
     decisions, _, dimensions = visited.shape
     by_goal = visited.transpose(0, 1).reshape(-1, config.repeats * decisions, dimensions)
-    if learner.task.discrete_states:  # a cell is as large as a goal, so a Dirac's u is its share of visits
+    if learner.task.discrete_states:  # count visits, and give each state the goal's volume
         log_density = log_shares(by_goal) - math.log(ball_volume(dimensions))
     else:
         log_density = log_visitation(by_goal, config.bandwidth)

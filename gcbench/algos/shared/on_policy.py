@@ -12,9 +12,52 @@ import torch
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 from torch import Tensor
 
-from gcbench.api import Batch, Learner, Losses, Sampler, Shape, Share, Simulator, Task
+from gcbench.algos.shared.departures import FOURIER_FEATURES, OFFSET_INPUT
+from gcbench.api import (
+    Batch,
+    Departure,
+    Learner,
+    Losses,
+    Paper,
+    Sampler,
+    Shape,
+    Share,
+    Simulator,
+    Task,
+    metrics,
+)
 from gcbench.nets.actor import actor_for
 from gcbench.nets.mlp import NetworkConfig
+
+
+def as_in_fpg(method: str, authors: str, *departures: Departure, choices: tuple[str, ...] = ()) -> Paper:
+    """A method's paper, with the settings under which f-PG's authors ran it."""
+    unknown = dict.fromkeys(("steps", "batch_size", "goals", "repeats", "updates", "anneal"))
+    return Paper(
+        method,
+        authors,
+        budget={"width": 256, "depth": 2, "lr": 5e-4, "horizon": 200} | unknown,
+        settings={"discount": 0.99, "clip": 0.2},
+        choices=choices,
+        departures=(
+            *departures,
+            Departure(
+                "exploring actions held in mazes",
+                "In a maze, an exploring action is held for several steps. A scored one is not",
+                "No holding",
+                undone_by={"hold": 1},
+            ),
+            Departure(
+                "fixed action noise",
+                "The actor has {activation} units, a fixed deviation of {action_std}, and a small penalty "
+                "that keeps its tanh from saturating",
+                "Not stated",
+                tuned_by=("action_std", "saturation_weight", "activation"),
+            ),
+            OFFSET_INPUT,
+            FOURIER_FEATURES,
+        ),
+    )
 
 
 class OnPolicyConfig(NetworkConfig):
@@ -24,12 +67,12 @@ class OnPolicyConfig(NetworkConfig):
     width: PositiveInt = 96
     depth: NonNegativeInt = 2
     activation: Literal["relu", "silu"] = "relu"
-    goals: PositiveInt = 48  # a round
+    goals: PositiveInt = 48  # drawn each round
     repeats: PositiveInt = 8  # rollouts of each, from one start
-    horizon: PositiveInt = 400  # steps a rollout, or the task's if that is shorter
-    hold: PositiveInt | None = None  # steps a decision; by default 8 in a maze, and 1 elsewhere
-    updates: PositiveInt = 20  # a round
-    discount: Share = 0.97  # a decision
+    horizon: PositiveInt = 400  # steps in a rollout, or the task's if that is shorter
+    hold: PositiveInt | None = None  # steps that a decision lasts; by default 8 in a maze, else 1
+    updates: PositiveInt = 20  # in each round
+    discount: Share = 0.97  # from one decision to the next
     clip: PositiveFloat = 0.2
     action_std: PositiveFloat = 0.6  # fixed: a learned one shrinks before far goals are found
     saturation_weight: NonNegativeFloat = 1e-3
@@ -47,7 +90,13 @@ class OnPolicy(Learner):
 
     @classmethod
     def notes(cls, config: Any) -> list[str]:
-        return ["On-policy: trained in the simulator."]
+        regime = ["On-policy: trained in the simulator."] if "simulator" in cls.needs else []
+        return regime + super().notes(config)
+
+    @classmethod
+    def needs_geometry(cls, config: Any) -> bool:
+        """Every signal starts from the straight-line distance to the goal."""
+        return True
 
     @classmethod
     def check(cls, config: Any, needs: Mapping[str, Any]) -> None:
@@ -73,6 +122,7 @@ class OnPolicy(Learner):
     def draw(self, data: Sampler, shape: Shape) -> Batch:
         rollouts = self.roll_out(*self.simulator.reset(self.config.goals, self.config.repeats, data))
         flat = {name: values.flatten(0, 1) for name, values in (rollouts | self.assess(rollouts)).items()}
+        # Each decision is used once before any is used twice.
         rows = torch.randperm(max(math.prod(shape), len(flat["state"])), device=flat["state"].device)
         rows = rows[: math.prod(shape)].view(shape) % len(flat["state"])
         return {name: values[rows] for name, values in flat.items()}
@@ -106,7 +156,7 @@ class OnPolicy(Learner):
         return {
             "policy": -torch.minimum(ratio * batch["advantage"], clipped * batch["advantage"]).mean(),
             "saturation": self.config.saturation_weight * unsquashed.square().mean(),
-        }
+        } | metrics(clipped_share=(clipped != ratio).float().mean())
 
     def act(self, state: Tensor, goal: Tensor) -> Tensor:
         action: Tensor = self.actor(state, goal)

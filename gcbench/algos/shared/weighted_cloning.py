@@ -9,20 +9,21 @@ from torch import Tensor
 from gcbench.api import Batch
 from gcbench.nets.actor import Actor
 
-MOST_LOG_WEIGHT = 3.0
+MOST_LOG_WEIGHT = 3.0  # so that a few rows cannot take over a batch
 
 
 def weighted_cloning(
     actor: Actor, critics: Iterable[tuple[Any, Tensor]], batch: Batch, temperature: float
 ) -> Tensor:
-    """Copy each action, the more the nearer it brought a goal: a future one or a random one, half and half.
+    """Copy the data's actions, with more weight on those that brought the goal nearer.
 
+    Half of the goals are from a row's own future, and half are other rows' later states.
     Each critic comes with its latents of the batch's states and then of its later states.
     """
     state, (rows, goal_size) = batch["state"], batch["future_goal"].shape
     goal = torch.cat([batch["future_goal"][: rows // 2], batch["later_state"][: -(rows // 2), :goal_size]])
     with torch.no_grad():
-        distances = [
+        distances = [  # encoding no states gives the goals' latents alone
             critic(latents[: 2 * rows], critic.encode(state[:0], goal).repeat(2, 1))
             for critic, latents in critics
         ]
