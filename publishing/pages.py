@@ -2,6 +2,7 @@
 
 <!-- table SUITE PROTOCOL... -->
 <!-- beside GROUND ROW; ROW... -->
+<!-- departures ALGO -->
 """
 
 import re
@@ -11,14 +12,17 @@ from gcbench.report.scoreboard import Scoreboard
 from gcbench.report.tables import DETAILS
 from publishing.beside import beside
 from publishing.boards import Column, boards, grid, online_among_offline, score_columns
+from publishing.departures import departures
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"(<!-- (table|beside) (\S+) (.+?) -->\n).*?(<!-- end -->)", re.DOTALL)
+DEPARTURES = re.compile(r"(<!-- departures (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
 def with_tables(page: str) -> str:
     makers = {"table": _table, "beside": beside}
+    page = DEPARTURES.sub(lambda match: match[1] + departures(match[2]) + match[3], page)
     return BLOCK.sub(lambda match: match[1] + makers[match[2]](match[3], match[4]) + match[5], page)
 
 

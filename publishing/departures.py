@@ -1,0 +1,51 @@
+"""A method's departures, for its page: what its defaults change, from the data that its footnotes come from."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from gcbench.api import Departure, Paper, Settings
+from gcbench.api.paper import differing, spell
+from gcbench.engine.code import Code
+from gcbench.suite.catalog import ALGORITHMS
+
+
+def departures(algo: str) -> str:
+    code = Code.builtin(ALGORITHMS[algo])
+    paper, config = code.learner.paper, code.config()
+    assert paper, f"{algo} states no paper"
+    rows = [_row(each, config) for each in paper.departures if each.applies(config)]
+    if changed := differing(config, paper.settings):
+        rows.append((_params(dict(config), changed), _params(paper.settings, changed), "The paper's values"))
+    blocks = [_table(paper, rows, "Undone by")]
+    if optional := [each for each in paper.departures if not each.applies(config)]:
+        rows = [(*_row(each, None)[:2], _trigger(each)) for each in optional]
+        blocks += ["Not by default, and footnoted when chosen:\n", _table(paper, rows, "Chosen by")]
+    return "\n".join([*blocks, _budget(paper, config)])
+
+
+def _row(departure: Departure, config: Settings | None) -> tuple[str, str, str]:
+    """Without a config, params stand for themselves."""
+    names = (*departure.undone_by, *departure.tuned_by)
+    values = {name: spell(value) for name, value in config} if config else {n: f"`{n}`" for n in names}
+    return departure.ours.format_map(values), departure.theirs, _params(departure.undone_by)
+
+
+def _trigger(departure: Departure) -> str:
+    return _params(departure.only_with) or f"Other than {_params(departure.undone_by)}"
+
+
+def _params(values: Mapping[str, Any], names: list[str] | None = None) -> str:
+    return ", ".join(f"`{name}={spell(values[name])}`" for name in (values if names is None else names))
+
+
+def _table(paper: Paper, rows: list[tuple[str, str, str]], last_column: str) -> str:
+    lines = [("gcbench", paper.method, last_column), ("---",) * 3, *rows]
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+def _budget(paper: Paper, config: Settings) -> str:
+    ours, sizes = dict(config), []
+    for name, theirs in paper.budget.items():
+        if name in ours:
+            sizes.append(f"`{name}` {spell(ours[name])}" + ("" if theirs is None else f" ({spell(theirs)})"))
+    return f"Size and budget, with the paper's where known: {', '.join(sizes)}.\n"
