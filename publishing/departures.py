@@ -1,17 +1,18 @@
-"""A method's departures, for its page: what its defaults change, from the data that its footnotes come from."""
+"""A method's departures, for its page, from the same data as its footnotes."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from gcbench.api import Departure, Paper, Settings
 from gcbench.api.paper import differing, spell
-from gcbench.engine.code import Code
+from gcbench.engine.parts import config_of, part_of
+from gcbench.plugins.code import Code
 from gcbench.suite.catalog import ALGORITHMS
 
 
 def departures(algo: str) -> str:
     code = Code.builtin(ALGORITHMS[algo])
-    paper, config = code.learner.paper, code.config()
+    paper, config = part_of(code).paper, config_of(code)()
     assert paper, f"{algo} states no paper"
     rows = [_row(each, config) for each in paper.departures if each.applies(config)]
     if changed := differing(config, paper.settings):

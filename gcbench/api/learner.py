@@ -3,6 +3,7 @@
 import math
 from abc import abstractmethod
 from functools import cached_property
+from typing import ClassVar
 
 import torch
 from torch import Tensor
@@ -39,6 +40,7 @@ class Learner(Part):
     """
 
     config: Config
+    prefers_own_actor: ClassVar[bool] = False  # a row that names no policy is then scored by `act`
 
     @abstractmethod
     def draw(self, data: Sampler, shape: Shape) -> Batch:

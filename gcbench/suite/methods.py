@@ -133,7 +133,9 @@ def _default_policy(code: Code, task: TaskPlan | None) -> str:
     has_own_actor = issubclass(learner, Policy) or not learner.act.__module__.startswith("gcbench.")
     is_online = "simulator" in learner.needs or bool(task and not task.has_data)
     lacks_geometry = bool(task and not task.has_geometry)
-    if has_own_actor or not gives(code, "distance") or (_acts(code) and (is_online or lacks_geometry)):
+    if has_own_actor or learner.prefers_own_actor:
+        return OWN_ACTOR
+    if not gives(code, "distance") or (_acts(code) and (is_online or lacks_geometry)):
         return OWN_ACTOR
     if task and "discrete actions" in task.traits:
         return "greedy"

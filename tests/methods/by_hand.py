@@ -7,6 +7,7 @@ import torch
 from torch import nn
 
 from gcbench.api import Task
+from gcbench.api.learner import minimised
 
 # A point on a line, whose state is its goal; every network is one linear layer.
 LINE = Task(torch.zeros(1), torch.ones(1), goal_size=1, action_size=1, stride=1.0)
@@ -32,7 +33,7 @@ def fix_actor(actor, mean):
 
 
 def values(losses):
-    return pytest.approx({name: loss.item() for name, loss in losses.items()}, abs=1e-4)
+    return pytest.approx({name: loss.item() for name, loss in minimised(losses).items()}, abs=1e-4)
 
 
 def softplus(x):

@@ -1,176 +1,168 @@
-"""Each method learns to get round a corner, keeps the learner contract, and stays on its device."""
+"""Each method learns to get round a wall, and the same check fails whatever has not learned."""
 
 from functools import cache
-from pathlib import Path
+from typing import NamedTuple
 
+import numpy as np
 import pytest
-import torch
-from scipy.stats import spearmanr
+from methods.hairpin import (
+    EXPERT,
+    RANDOM_WALK,
+    RANK_CORRELATION,
+    SMALL,
+    SUCCESS,
+    WHOLE_EXPERT,
+    WHOLE_RANDOM_WALK,
+    Hairpin,
+    part_named,
+)
 
-from benchmarks.toy import MAZE, toy_data, toy_learner, toy_setup, toy_simulator
-from gcbench.api import Task
-from gcbench.engine.loop import seed_torch, train_round
-from gcbench.engine.parts import part_of
-from gcbench.engine.rehearsal import rehearse
+from gcbench.api import Learner
 from gcbench.policies.acting import Acting
 from gcbench.suite.catalog import ALGORITHMS
-from gcbench.suite.file import MethodEntry
-from gcbench.suite.methods import LEARNER, flatten, resolve_method
-from gcbench.suite.plan import acting_stage
-from gcbench.tasks.maze2d.episodes import KernelEpisodes
-from gcbench.tasks.maze2d.oracle import Resolution, solution_for
-from gcbench.tasks.maze2d.protocols import PLACEMENTS
-from gcbench.tasks.rollouts import random_policy, roll_out
 
-CRITICS = ("qrl", "crl", "iql", "td3-her")
-ROWS = (
-    [(algo, "actor") for algo in ALGORITHMS if algo != "diffuser"]
-    + [(algo, "rollout") for algo in CRITICS]
-    + [("qrl", "awr")]
-)
-PLANNERS = [("qrl", "mppi"), ("qrl", "guided"), ("diffuser", "unguided"), ("diffuser", "controller")]
-SMALL = {"width": 32, "batch_size": 128, "lr": 1e-2, "frequencies": 8}
-ON_POLICY = {"steps": 200, "goals": 8, "horizon": 120, "updates": 8}
+ACTS, RANKS, BOTH = ("success",), ("ranks",), ("success", "ranks")
 
 
-def resolve(algo, policy, **params):
-    method = resolve_method(MethodEntry(name=algo, policy=policy), (), Path())
-    return method, method.configure(flatten(params, ()))
+class Case(NamedTuple):
+    maze: Hairpin
+    algo: str
+    judged: tuple[str, ...]
+    params: dict
+
+    def __str__(self):
+        variant = [value for value in self.params.values() if isinstance(value, str)]
+        return "-".join([self.algo, *variant, *["whole"] * self.maze.whole_goals])
+
+    def untrained(self):
+        needs = {"world": model("world")} if "world" in part_named(self.algo).needs else {}
+        return self.maze.build(self.algo, needs, **SMALL | self.params)
+
+    def shortfalls(self, learner):
+        return self.maze.shortfalls(learner, self.judged)
 
 
-def fit(learner):
-    done = 0
-    while done < learner.config.steps:
-        done += train_round(learner, toy_data(), learner.update, done)[0]
-    return learner.requires_grad_(False)
+ON_POLICY = {"steps": 800, "goals": 24, "repeats": 4, "horizon": 240, "updates": 16, "batch_size": 256}
+# For the random walk, whose steps are long.
+QRL = {"offset": 60, "beta": 0.1, "scale": 2, "latent_size": 16, "actor_lr": 5e-3}
+PUBLISHED_QRL = QRL | {"components": 4, "component_size": 4, "projector_depth": 0}
+PUBLISHED_CRL = {"steps": 2000, "discount": 0.95, "actor_lr": 5e-3}
+ONE_STEP = {"steps": 4000, "lr": 5e-3, "discount": 0.95, "future_discount": 0.9, "wavelength": 25}
+RELABELLED = ONE_STEP | {"discount": 0.97, "next_share": 0.02, "random_share": 0.6}
+# Random actions are not worth staying close to.
+PUBLISHED_TD3 = RELABELLED | {"actor_lr": 2e-3, "alpha": 100}
+PUBLISHED_MSG = RELABELLED | {"actor_lr": 2e-3, "critics": 2, "caution": 1, "support_weight": 0.01}
+TD3 = ONE_STEP | {"span": 1, "cloning_weight": 0.02}
+DDPG = ONE_STEP | {"tolerance": 2, "action_weight": 0.01}
+
+WITH_TARGETS = [
+    Case(EXPERT, "iql", BOTH, {"actor": True, "expectile": 0.9, "tolerance": 12}),
+    Case(EXPERT, "td3-her", BOTH, {}),
+    Case(EXPERT, "msg", BOTH, {"critics": 2}),
+    Case(EXPERT, "td3-her-online", BOTH, {"steps": 1500, "updates": 50, "discount": 0.98}),
+    Case(RANDOM_WALK, "q-learning", BOTH, DDPG),
+    Case(RANDOM_WALK, "iql-published", BOTH, RELABELLED),
+    Case(RANDOM_WALK, "td3-her-published", BOTH, PUBLISHED_TD3),
+    Case(RANDOM_WALK, "msg-published", BOTH, PUBLISHED_MSG),
+]
+CASES = [
+    *WITH_TARGETS,
+    Case(RANDOM_WALK, "qrl-published", BOTH, PUBLISHED_QRL),
+    Case(RANDOM_WALK, "crl-published", BOTH, PUBLISHED_CRL),
+    Case(RANDOM_WALK, "q-learning", RANKS, DDPG | {"steps": 1000, "head": "iqe", "scale": 5}),
+    Case(RANDOM_WALK, "q-learning", RANKS, DDPG | {"steps": 1000, "head": "mrn", "scale": 5}),
+    Case(EXPERT, "qrl", BOTH, {"actor": True, "span": 1, "actor_lr": 1e-2, "cloning_weight": 1}),
+    Case(EXPERT, "qrl", BOTH, {"actor": True, "extraction": "advantage", "temperature": 2, "actor_lr": 1e-2}),
+    Case(EXPERT, "qrl", RANKS, {"head": "iqe", "component_size": 8}),
+    Case(EXPERT, "qrl", RANKS, {"head": "mrn"}),
+    Case(EXPERT, "qrl", RANKS, {"head": "symmetric"}),
+    Case(EXPERT, "crl", RANKS, {}),
+    Case(EXPERT, "crl", ACTS, {"actor": True, "discount": 0.98, "cloning_weight": 0.5}),
+    Case(EXPERT, "gcbc", ACTS, {}),
+    Case(EXPERT, "fpg", ACTS, ON_POLICY),
+    Case(EXPERT, "fpg", ACTS, ON_POLICY | {"divergence": "rkl", "goal_distribution": "metric"}),
+    Case(EXPERT, "fpg", ACTS, ON_POLICY | {"divergence": "js", "goal_distribution": "dirac"}),
+    Case(EXPERT, "fpg", ACTS, ON_POLICY | {"entropy": "policy"}),
+    Case(EXPERT, "fpg-offline", ACTS, ON_POLICY),
+    Case(EXPERT, "ppo", ACTS, ON_POLICY),
+    Case(EXPERT, "ppo", ACTS, ON_POLICY | {"shaping": "fkl"}),
+    Case(EXPERT, "gail", ACTS, ON_POLICY | {"sparse_weight": 0}),
+    Case(EXPERT, "aim", ACTS, ON_POLICY | {"sparse_weight": 0}),
+    Case(WHOLE_RANDOM_WALK, "qrl-published", BOTH, PUBLISHED_QRL),
+    Case(WHOLE_RANDOM_WALK, "crl-published", BOTH, PUBLISHED_CRL),
+    Case(WHOLE_RANDOM_WALK, "iql-published", BOTH, RELABELLED),
+    Case(WHOLE_RANDOM_WALK, "td3-her-published", BOTH, PUBLISHED_TD3),
+    Case(WHOLE_RANDOM_WALK, "msg-published", BOTH, PUBLISHED_MSG),
+    Case(WHOLE_RANDOM_WALK, "qrl", BOTH, QRL | {"actor": True, "span": 1, "scale": 5, "goal_weight": 1}),
+    Case(WHOLE_RANDOM_WALK, "crl", BOTH, {"actor": True, "discount": 0.95}),
+    Case(WHOLE_RANDOM_WALK, "iql", BOTH, ONE_STEP | {"actor": True, "span": 1, "expectile": 0.95}),
+    Case(WHOLE_RANDOM_WALK, "td3-her", BOTH, TD3),
+    Case(WHOLE_RANDOM_WALK, "msg", BOTH, TD3 | {"critics": 2}),
+    Case(WHOLE_RANDOM_WALK, "q-learning", BOTH, DDPG),
+    Case(WHOLE_EXPERT, "gcbc", ACTS, {"steps": 2000}),
+]
+PLANNERS = ("mppi", "guided", "unguided", "controller")
 
 
 @cache
-def trained(algo, policy, part=LEARNER, **params):
-    part_params = SMALL | {"steps": 400} | params
-    method, configs = resolve(
-        algo, policy, **{f"{part}.{key}".lstrip("."): value for key, value in part_params.items()}
+def model(name):
+    params = (
+        {"width": 96, "steps": 2500, "lr": 5e-3, "waypoints": 6, "reach": 80} if name == "diffuser" else {}
     )
-    suppliers = {
-        "world": lambda: trained("qrl", "rollout", "world"),
-        "critic": lambda: trained(algo, "rollout"),
-        "simulator": toy_simulator,
+    return EXPERT.fit(EXPERT.build("qrl" if name == "critic" else name, **SMALL | params))
+
+
+def policy(name, **params):
+    built = EXPERT.build(name, {need: model(need) for need in part_named(name).needs}, **params)
+    return EXPERT.fit(built) if isinstance(built, Learner) else built
+
+
+@pytest.mark.parametrize("case", CASES, ids=str)
+def test_a_method_learns_what_an_untrained_one_cannot_do(case):
+    learner = case.untrained()
+    assert case.shortfalls(learner).keys() == set(case.judged)
+    assert case.shortfalls(case.maze.fit(learner)) == {}
+
+
+@pytest.mark.parametrize("case", WITH_TARGETS, ids=str)
+def test_it_does_not_if_its_target_network_never_moves(case):
+    learner = case._replace(params=case.params | {"target_rate": 0}).untrained()
+    assert "ranks" in case.shortfalls(case.maze.fit(learner))
+
+
+@pytest.mark.parametrize("maze", [EXPERT, RANDOM_WALK], ids=["expert", "random walk"])
+def test_straight_lines_fail(maze):
+    assert maze.success(lambda state, goal: np.clip(10 * (goal - state[:, :2]) - state[:, 2:], -1, 1)) == 0
+    assert (
+        maze.rank_correlation(lambda state, goal: (state[:, :2] - goal).norm(dim=1)) < RANK_CORRELATION - 0.1
+    )
+
+
+def test_every_method_is_tested_and_with_whole_goals_unless_it_needs_a_geometry():
+    assert {case.algo for case in CASES} == ALGORITHMS.keys() - {"diffuser"}  # which the planners use
+    without_geometry = {
+        case.algo for case in CASES if not part_named(case.algo).needs_geometry(case.untrained().config)
     }
-    learner = part_of(method.parts[part])
-    needs = {need: suppliers[need]() for need in learner.needs}
-    seed_torch(0)
-    return fit(learner(Task.of(toy_data()), configs[part], **needs))
+    # The online td3-her is the same learner, and this maze's simulator has only positions as goals.
+    assert {case.algo for case in CASES if case.maze.whole_goals} == without_geometry - {"td3-her-online"}
 
 
-def play(policy):
-    return roll_out(
-        policy, KernelEpisodes(MAZE, *PLACEMENTS["multi-goal"].draw(MAZE, 100, 5), 0.45), 100
-    ).outcomes
+@pytest.mark.parametrize(("name", "steps"), [("rollout", 400), ("awr", 1000)])
+def test_a_policy_learns_from_a_critic(name, steps):
+    assert EXPERT.success(Acting(policy(name, **SMALL | {"steps": steps}))) >= 0.9
 
 
-@pytest.mark.parametrize(
-    ("algo", "params"),
-    [
-        ("qrl", {}),
-        ("qrl", {"head": "iqe", "component_size": 8}),
-        ("qrl", {"head": "mrn"}),
-        ("qrl", {"head": "symmetric"}),
-        ("crl", {}),
-        ("iql", {}),
-        ("td3-her", {}),
-        ("q-learning", {"span": 16, "head": "iqe", "cloning_weight": 1, "lr": 3e-3}),
-        ("q-learning", {"span": 16, "head": "mrn", "cloning_weight": 1, "lr": 3e-3}),
-    ],
-)
-def test_a_critic_learns_how_far_away_goals_are(algo, params):
-    critic, data = trained(algo, "rollout", **params), toy_data()
-    seed_torch(0)
-    states = data.states[data.rows((500,))]
-    truth = solution_for(MAZE, MAZE.goal_square, PLACEMENTS["single-goal"], Resolution())
-    learned = critic.distance(states, torch.tensor(truth.goal).repeat(500, 1))
-    assert spearmanr(learned, truth.cost(states.numpy()))[0] > 0.6
+@pytest.mark.parametrize("name", PLANNERS)
+def test_a_planner_reaches_goals(name):
+    assert EXPERT.success(Acting(policy(name))) >= SUCCESS
 
 
-@pytest.mark.parametrize(
-    ("algo", "policy", "part", "params", "success"),
-    [
-        ("qrl", "rollout", "rollout", {"steps": 150}, 0.95),
-        ("qrl", "awr", "awr", {}, 0.7),
-        ("qrl", "actor", LEARNER, {"span": 1, "actor_lr": 1e-2, "cloning_weight": 1}, 0.6),
-        ("crl", "actor", LEARNER, {"discount": 0.95, "cloning_weight": 0.5}, 0.6),
-        ("iql", "actor", LEARNER, {}, 0.7),
-        ("td3-her", "actor", LEARNER, {}, 0.7),
-        ("td3-her-online", "actor", LEARNER, {"steps": 600, "updates": 50, "discount": 0.97}, 0.7),
-        ("gcbc", "actor", LEARNER, {}, 0.7),
-        ("qrl", "actor", LEARNER, {"extraction": "advantage", "temperature": 2, "actor_lr": 1e-2}, 0.6),
-        ("msg", "actor", LEARNER, {"critics": 2}, 0.6),
-        ("fpg", "actor", LEARNER, ON_POLICY, 0.9),
-        ("fpg", "actor", LEARNER, ON_POLICY | {"divergence": "rkl", "goal_distribution": "metric"}, 0.8),
-        ("fpg", "actor", LEARNER, ON_POLICY | {"divergence": "js", "goal_distribution": "dirac"}, 0.8),
-        ("fpg", "actor", LEARNER, ON_POLICY | {"entropy": "policy"}, 0.8),
-        ("fpg-offline", "actor", LEARNER, ON_POLICY, 0.9),
-        ("ppo", "actor", LEARNER, ON_POLICY, 0.8),
-        ("ppo", "actor", LEARNER, ON_POLICY | {"shaping": "fkl"}, 0.8),
-        ("gail", "actor", LEARNER, ON_POLICY | {"sparse_weight": 0}, 0.8),
-        ("aim", "actor", LEARNER, ON_POLICY | {"sparse_weight": 0}, 0.8),
-    ],
-)
-def test_a_policy_learns_to_reach_goals(algo, policy, part, params, success):
-    assert play(Acting(trained(algo, policy, part, **params))).success >= success
-    assert play(random_policy(2)()).success < 0.2
-
-
-def planner(algo, policy):
-    method, configs = resolve(algo, policy)
-    suppliers = {
-        "world": lambda: trained("qrl", "rollout", "world"),
-        "critic": lambda: trained(algo, "rollout"),
-        "diffuser": lambda: trained("diffuser", "unguided", width=96, steps=1200, waypoints=6, reach=80),
-    }
-    learner = part_of(method.parts[policy])
-    needs = {need: suppliers[need]() for need in learner.needs}
-    seed_torch(0)
-    return learner(Task.of(toy_data()), configs[policy], **needs)
-
-
-@pytest.mark.parametrize(("algo", "policy"), PLANNERS)
-def test_a_planner_reaches_goals(algo, policy):
-    assert play(Acting(planner(algo, policy))).success >= (0.85 if policy in ("mppi", "controller") else 0.5)
-
-
-def test_guidance_earns_more_than_plain_sampling():
-    guided, plain = (play(Acting(planner(*row))).mean_return for row in PLANNERS[1:3])
+def test_guidance_keeps_a_plan_at_its_goal_for_longer():
+    guided, plain = (EXPERT.at_goal(Acting(policy(name))).mean() for name in ("guided", "unguided"))
     assert guided > 1.2 * plain
 
 
-@pytest.mark.parametrize(("algo", "policy"), PLANNERS)
-def test_a_plan_does_not_depend_on_the_other_episodes(algo, policy):
-    states, goals = PLACEMENTS["multi-goal"].draw(MAZE, 6, 5)
-
-    def paths(chosen):
-        episodes = KernelEpisodes(MAZE, states[chosen], goals[chosen], 0.45)
-        return roll_out(Acting(planner(algo, policy)), episodes, 20).paths
-
-    assert paths([4, 1]) == pytest.approx(paths(slice(None))[[4, 1]], abs=1e-3)
-
-
-@pytest.mark.parametrize(("algo", "policy"), ROWS + PLANNERS)
-def test_built_ins_keep_the_contract(algo, policy):
-    method, configs = resolve(algo, policy)
-    assert rehearse(acting_stage(method, configs, toy_setup(), 0)) is None
-
-
-@pytest.mark.parametrize(("algo", "policy"), [*ROWS, ("diffuser", "unguided")])
-def test_losses_stay_on_their_device(algo, policy):
-    """On the meta device, reading a value or mixing in a CPU tensor is an error, as it is in a CUDA graph."""
-    method, configs = resolve(algo, policy)
-    learner = toy_learner(method, configs, LEARNER if algo == "diffuser" else method.acting_part)
-    batches = learner.draw(toy_data(), (1, learner.config.batch_size))
-    for module in (
-        learner,
-        *getattr(learner, "teachers", ()),
-        *([learner.critic_distance.__self__] if policy == "awr" else []),
-    ):
-        module.to("meta").task.move_to("meta")
-    sum(learner.losses({name: tensor[0].to("meta") for name, tensor in batches.items()}).values()).backward()
-    assert any(parameter.grad is not None and parameter.grad.is_meta for parameter in learner.parameters())
+@pytest.mark.parametrize("name", PLANNERS)
+def test_a_plan_does_not_depend_on_the_other_episodes(name):
+    some, every = (EXPERT.paths(Acting(policy(name)), chosen, horizon=20) for chosen in ([4, 1], slice(6)))
+    assert some == pytest.approx(every[:, [4, 1]], abs=1e-3)

@@ -26,6 +26,7 @@ from gcbench.algos.qrl import QRL, QRLConfig
 from gcbench.algos.shared.hindsight import HindsightConfig, draw_transitions, steps_of
 from gcbench.algos.td3_her import TD3HER, TD3Config
 from gcbench.api import Sampler
+from gcbench.api.learner import minimised
 from gcbench.data.walks import Walks
 from gcbench.models.world import World, WorldConfig
 from gcbench.policies.awr import AWR, AWRConfig
@@ -54,7 +55,7 @@ def test_qrl_spreads_pairs_and_constrains_steps():
         "constraint": 0.01 * violation,
         "multiplier": -0.01 * violation,
     }
-    sum(losses.values()).backward()
+    sum(minimised(losses).values()).backward()
     assert learner.raw_multipliers.grad.item() == pytest.approx(-0.01 * violation)  # so descent raises it
 
 

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 import torch
-from methods.by_hand import LINE, LINEAR, column, fix, fix_actor, logit
+from methods.by_hand import LINE, LINEAR, column, fix, fix_actor, logit, values
 
 from gcbench.algos.msg import MSG, MSGConfig
 from gcbench.algos.q_learning import QLearning, QLearningConfig
@@ -37,7 +37,7 @@ def test_discrete_q_learning_backs_up_the_best_action():
     batch = {name: column(0) for name in ("state", "later_state", "goal")}
     batch |= {"action": torch.eye(3)[:1], "noise": torch.zeros(1, 3)}
     losses = learner.losses(batch | {"reward": torch.zeros(1), "carry": torch.tensor([0.5])})
-    assert {name: loss.item() for name, loss in losses.items()} == {"q": pytest.approx((0.2 - 0.45) ** 2)}
+    assert values(losses) == {"q": (0.2 - 0.45) ** 2}
     assert learner.act(column(0), column(0)).tolist() == [[0, 1, 0]]
 
 

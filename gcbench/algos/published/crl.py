@@ -34,11 +34,11 @@ PAPER = Paper(
 
 
 class PublishedCRLConfig(StateGoalsConfig):
-    steps: PositiveInt = 12_000
-    width: PositiveInt = 64
+    steps: PositiveInt = 20_000
+    width: PositiveInt = 128
     latent_size: PositiveInt = 16
-    lr: PositiveFloat = 3e-3
-    actor_lr: PositiveFloat = 2e-3
+    lr: PositiveFloat = 2e-3
+    actor_lr: PositiveFloat = 1e-3
 
     critics: PositiveInt = 2
     discount: Discount = 0.99

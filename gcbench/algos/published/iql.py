@@ -36,7 +36,7 @@ PAPER = Paper(
 
 
 class PublishedIQLConfig(RelabellingConfig):
-    steps: PositiveInt = 20_000
+    steps: PositiveInt = 30_000
     width: PositiveInt = 64
     lr: PositiveFloat = 2e-3
 
@@ -54,6 +54,7 @@ def expectile_weight(difference: Tensor, expectile: float) -> Tensor:
 class PublishedIQL(Relabelling):
     config: PublishedIQLConfig
     paper = PAPER
+    requires = ("continuous actions",)
 
     def __init__(self, task: Task, config: PublishedIQLConfig) -> None:
         super().__init__(task, config)

@@ -15,7 +15,6 @@ from gcbench.algos.shared.ensemble import Ensemble
 from gcbench.algos.shared.relabelling import RELABELLING, Relabelling, RelabellingConfig
 from gcbench.algos.shared.tanh_gaussian import TanhGaussianActor
 from gcbench.api import Batch, Losses, Paper, Sampler, Share, Task, metrics
-from gcbench.errors import InputError
 from gcbench.nets.mlp import follow, frozen_copy, without_training
 
 PAPER = Paper(
@@ -31,7 +30,7 @@ PAPER = Paper(
 
 
 class PublishedMSGConfig(RelabellingConfig):
-    steps: PositiveInt = 8_000
+    steps: PositiveInt = 12_000
     width: PositiveInt = 64
     critics: int = Field(default=4, ge=2)
     lr: PositiveFloat = 2e-3
@@ -45,11 +44,10 @@ class PublishedMSGConfig(RelabellingConfig):
 class PublishedMSG(Relabelling):
     config: PublishedMSGConfig
     paper = PAPER
+    requires = ("continuous actions",)
     updates: Tensor  # so far
 
     def __init__(self, task: Task, config: PublishedMSGConfig) -> None:
-        if task.discrete_actions:
-            raise InputError("MSG's actor needs continuous actions; use q-learning where they are discrete")
         super().__init__(task, config)
         self.actor = TanhGaussianActor(self.features.size, task.action_size, config)
         self.critics = Ensemble(config.critics, 2 * self.features.size + task.action_size, 1, config)

@@ -30,7 +30,7 @@ PAPER = Paper(
     budget={
         "steps": 200_000, "batch_size": 4096, "width": 1024, "depth": 3, "latent_size": 256,
         "projector_depth": 2, "components": 64, "component_size": 32, "scale": 1,
-        "lr": 5e-4, "model_lr": 5e-4, "actor_lr": 3e-5, "multiplier_lr": 0.01, "anneal": None,
+        "lr": 5e-4, "actor_lr": 3e-5, "multiplier_lr": 0.01, "anneal": None,
     },
     settings={
         "activation": "relu", "critics": 2, "offset": 500, "beta": 0.01, "epsilon": 0.25,
@@ -42,15 +42,14 @@ PAPER = Paper(
 
 
 class PublishedQRLConfig(StateGoalsConfig):
-    steps: PositiveInt = 10_000
+    steps: PositiveInt = 20_000
     width: PositiveInt = 64
     latent_size: PositiveInt = 32
     projector_depth: NonNegativeInt = 1
-    components: PositiveInt = 16  # of IQE
-    component_size: PositiveInt = 4
+    components: PositiveInt = 8  # of IQE
+    component_size: PositiveInt = 8
     scale: PositiveFloat = 10  # of the projector's output, so that small weights can span a maze
-    lr: PositiveFloat = 3e-3
-    model_lr: PositiveFloat = 5e-4
+    lr: PositiveFloat = 2e-3
     actor_lr: PositiveFloat = 1e-3
     multiplier_lr: PositiveFloat = 0.1
 
@@ -123,12 +122,7 @@ class PublishedQRL(StateGoals):
             self.actor = TanhGaussianActor(self.features.size, task.action_size, config)
 
     def learning_rates(self) -> dict[str, float]:
-        config = self.config
-        return {
-            "raw_multipliers": config.multiplier_lr,
-            "critics.change": config.model_lr,
-            "actor": config.actor_lr,
-        }
+        return {"raw_multipliers": self.config.multiplier_lr, "actor": self.config.actor_lr}
 
     def transitions(self, data: Sampler, rows: Tensor) -> Batch:
         return {

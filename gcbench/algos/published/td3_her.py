@@ -14,7 +14,6 @@ from gcbench.algos.shared.departures import FOURIER_FEATURES, GOAL_STATE
 from gcbench.algos.shared.ensemble import Ensemble
 from gcbench.algos.shared.relabelling import RELABELLING, Relabelling, RelabellingConfig
 from gcbench.api import Batch, Departure, Losses, Paper, Sampler, Task, metrics
-from gcbench.errors import InputError
 from gcbench.nets.mlp import follow, frozen_copy, without_training
 
 NO_DELAY = Departure("no policy delay", "The actor and the targets move at every update", "At every other")
@@ -34,7 +33,7 @@ PAPER = Paper(
 
 
 class PublishedTD3Config(RelabellingConfig):
-    steps: PositiveInt = 16_000
+    steps: PositiveInt = 20_000
     width: PositiveInt = 64
     lr: PositiveFloat = 2e-3
     actor_lr: PositiveFloat = 1e-3
@@ -48,10 +47,9 @@ class PublishedTD3Config(RelabellingConfig):
 class PublishedTD3HER(Relabelling):
     config: PublishedTD3Config
     paper = PAPER
+    requires = ("continuous actions",)
 
     def __init__(self, task: Task, config: PublishedTD3Config) -> None:
-        if task.discrete_actions:
-            raise InputError("TD3+BC needs continuous actions; use q-learning where they are discrete")
         super().__init__(task, config)
         pair = 2 * self.features.size
         self.actor = Ensemble(1, pair, task.action_size, config)

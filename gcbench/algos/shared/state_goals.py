@@ -27,6 +27,7 @@ class StateGoals(Learner):
     """A subclass trains from states to states. The task's goals appear only in `act` and `distance`."""
 
     config: StateGoalsConfig
+    prefers_own_actor = True
     kept: Tensor  # [KEPT, state]; empty if goals are whole states already
 
     def __init__(self, task: Task, config: StateGoalsConfig) -> None:
