@@ -47,18 +47,18 @@ ON_POLICY = {"steps": 800, "goals": 24, "repeats": 4, "horizon": 240, "updates":
 QRL = {"offset": 60, "beta": 0.1, "scale": 2, "latent_size": 16, "actor_lr": 5e-3}
 PUBLISHED_QRL = QRL | {"components": 4, "component_size": 4, "projector_depth": 0}
 PUBLISHED_CRL = {"steps": 2000, "discount": 0.95, "actor_lr": 5e-3}
-ONE_STEP = {"steps": 4000, "lr": 5e-3, "discount": 0.95, "future_discount": 0.9, "wavelength": 25}
+ONE_STEP = {"steps": 5000, "lr": 5e-3, "discount": 0.95, "future_discount": 0.9, "wavelength": 25}
 RELABELLED = ONE_STEP | {"discount": 0.97, "next_share": 0.02, "random_share": 0.6}
 # Random actions are not worth staying close to.
 PUBLISHED_TD3 = RELABELLED | {"actor_lr": 2e-3, "alpha": 100}
 PUBLISHED_MSG = RELABELLED | {"actor_lr": 2e-3, "critics": 2, "caution": 1, "support_weight": 0.01}
 TD3 = ONE_STEP | {"span": 1, "cloning_weight": 0.02}
-DDPG = ONE_STEP | {"tolerance": 2, "action_weight": 0.01}
+DDPG = ONE_STEP | {"tolerance": 2, "action_weight": 0.001, "random_share": 0.7, "width": 48}
 
 WITH_TARGETS = [
     Case(EXPERT, "iql", BOTH, {"actor": True, "expectile": 0.9, "tolerance": 12}),
     Case(EXPERT, "td3-her", BOTH, {}),
-    Case(EXPERT, "msg", BOTH, {"critics": 2}),
+    Case(EXPERT, "msg", BOTH, {"critics": 2, "cloning_weight": 1}),
     Case(EXPERT, "td3-her-online", BOTH, {"steps": 1500, "updates": 50, "discount": 0.98}),
     Case(RANDOM_WALK, "q-learning", BOTH, DDPG),
     Case(RANDOM_WALK, "iql-published", BOTH, RELABELLED),
@@ -69,20 +69,20 @@ CASES = [
     *WITH_TARGETS,
     Case(RANDOM_WALK, "qrl-published", BOTH, PUBLISHED_QRL),
     Case(RANDOM_WALK, "crl-published", BOTH, PUBLISHED_CRL),
-    Case(RANDOM_WALK, "q-learning", RANKS, DDPG | {"steps": 1000, "head": "iqe", "scale": 5}),
+    Case(RANDOM_WALK, "q-learning", RANKS, DDPG | {"steps": 1500, "head": "iqe", "scale": 5}),
     Case(RANDOM_WALK, "q-learning", RANKS, DDPG | {"steps": 1000, "head": "mrn", "scale": 5}),
     Case(EXPERT, "qrl", BOTH, {"actor": True, "span": 1, "actor_lr": 1e-2, "cloning_weight": 1}),
     Case(EXPERT, "qrl", BOTH, {"actor": True, "extraction": "advantage", "temperature": 2, "actor_lr": 1e-2}),
     Case(EXPERT, "qrl", RANKS, {"head": "iqe", "component_size": 8}),
     Case(EXPERT, "qrl", RANKS, {"head": "mrn"}),
     Case(EXPERT, "qrl", RANKS, {"head": "symmetric"}),
-    Case(EXPERT, "crl", RANKS, {}),
+    Case(RANDOM_WALK, "crl", RANKS, {"discount": 0.95, "position_noise": 0.5, "wavelength": 25}),
     Case(EXPERT, "crl", ACTS, {"actor": True, "discount": 0.98, "cloning_weight": 0.5}),
     Case(EXPERT, "gcbc", ACTS, {}),
     Case(EXPERT, "fpg", ACTS, ON_POLICY),
     Case(EXPERT, "fpg", ACTS, ON_POLICY | {"divergence": "rkl", "goal_distribution": "metric"}),
     Case(EXPERT, "fpg", ACTS, ON_POLICY | {"divergence": "js", "goal_distribution": "dirac"}),
-    Case(EXPERT, "fpg", ACTS, ON_POLICY | {"entropy": "policy"}),
+    Case(EXPERT, "fpg", ACTS, ON_POLICY | {"entropy": "policy", "temperature": 0.3}),
     Case(EXPERT, "fpg-offline", ACTS, ON_POLICY),
     Case(EXPERT, "ppo", ACTS, ON_POLICY),
     Case(EXPERT, "ppo", ACTS, ON_POLICY | {"shaping": "fkl"}),
@@ -134,7 +134,7 @@ def test_it_does_not_if_its_target_network_never_moves(case):
 def test_straight_lines_fail(maze):
     assert maze.success(lambda state, goal: np.clip(10 * (goal - state[:, :2]) - state[:, 2:], -1, 1)) == 0
     assert (
-        maze.rank_correlation(lambda state, goal: (state[:, :2] - goal).norm(dim=1)) < RANK_CORRELATION - 0.1
+        maze.rank_correlation(lambda state, goal: (state[:, :2] - goal).norm(dim=1)) < RANK_CORRELATION - 0.05
     )
 
 

@@ -103,4 +103,4 @@ def test_the_greedy_policy_leaves_a_dip_that_it_would_stand_in(stall_cost, choic
     critic = SimpleNamespace(distance=lambda state, _: state[:, 0].abs() / 2)
     world = SimpleNamespace(hold=lambda state, action: (state + 3 * action[:, 1:])[:, None])
     policy = Greedy(task, GreedyConfig(pace=2, stall_cost=stall_cost), critic, world)
-    assert policy.act(column(0), column(9)).tolist() == [choice]
+    assert policy.step(policy.start(column(0), column(9)), column(0), column(9))[0].tolist() == [choice]
