@@ -1,8 +1,8 @@
 """f-PG inside a model fitted to the dataset: gcbench's adaptation, which the paper does not have."""
 
 from collections.abc import Mapping
-from typing import Any
 from dataclasses import replace
+from typing import Any
 
 import torch
 from pydantic import PositiveFloat

@@ -6,8 +6,8 @@ from typing import Any, ClassVar, Literal
 
 from torch import nn
 
-from gcbench.api.settings import Exploration, Settings
 from gcbench.api.paper import Paper
+from gcbench.api.settings import Exploration, Settings
 from gcbench.api.task import Task
 
 type Trait = Literal["continuous actions", "discrete actions", "a point mass"]
