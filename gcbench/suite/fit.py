@@ -3,7 +3,7 @@
 from pydantic import BaseModel
 
 from gcbench.api import Policy
-from gcbench.engine.parts import part_of
+from gcbench.engine.parts import is_trained, part_of
 from gcbench.errors import InputError
 from gcbench.suite.methods import LEARNER, Method
 from gcbench.tasks.family import TaskPlan
@@ -59,7 +59,7 @@ def require_workable(method: Method, configs: dict[str, BaseModel], task: TaskPl
 
 def _require_fit_without_data(method: Method, task: TaskPlan) -> None:
     lack = f"{method.name} needs a dataset, and {task.name} has only a simulator"
-    if len(method.parts) > 1:
+    if any(is_trained(code) or not code.root for part, code in method.parts.items() if part != LEARNER):
         has_policy = method.acting_part != LEARNER
         raise InputError(lack + "; there it can only act with `policy: actor`" * has_policy)
     if method.regime == "offline" and not task.collection:
@@ -67,5 +67,5 @@ def _require_fit_without_data(method: Method, task: TaskPlan) -> None:
     if task.simulator and task.simulator.has_pictures:
         if method.regime == "online":
             raise InputError(f"{method.name} cannot learn from images")
-        if issubclass(part_of(method.parts[LEARNER]), Policy):
+        if issubclass(part_of(method.parts[method.acting_part]), Policy):
             raise InputError(f"{method.name} has memory, which a method that learns from images cannot")
