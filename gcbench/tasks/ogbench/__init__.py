@@ -1,0 +1,1 @@
+"""OGBench's state-based tasks, in the environments of the `ogbench` package."""

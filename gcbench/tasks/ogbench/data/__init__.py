@@ -1,0 +1,1 @@
+"""OGBench's datasets: its files, and its recipes."""
