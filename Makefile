@@ -7,6 +7,8 @@ IS_WANTED := -c 'import sys; sys.exit("%d.%d" % sys.version_info[:2] != "$(VERSI
 # TORCH=cpu takes PyTorch's own CPU build, without the CUDA libraries that PyPI's brings on Linux.
 TORCH ?=
 TORCH_INDEX ?= https://download.pytorch.org/whl/$(TORCH)
+# Without their dependencies, one of which (labmaze) has no build for this Python and is never imported.
+OGBENCH := ogbench dm_control dm-env lxml
 
 .PHONY: run install venv test test-slurm lint bench reference
 
@@ -32,6 +34,7 @@ else
 	$(PIP) --index-url $(TORCH_INDEX) torch
 endif
 	$(PIP) --editable '.[dev]'
+	$(PIP) --no-deps $(OGBENCH)
 	touch $@
 
 test: install

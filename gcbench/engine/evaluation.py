@@ -67,7 +67,6 @@ def record_of(
     arrays, accuracy = found or job.inspector.inspect(problem, job.protocol, scored, None)
     if arrays:
         arrays.save(folder.trace_path(job.id))
-    ground = problem.environment and problem.environment.ground
     return Record(
         id=job.id,
         suite=job.suite,
@@ -76,7 +75,7 @@ def record_of(
         seed=job.seed,
         protocol=job.protocol,
         data=problem.data,
-        maze=str(ground) if ground else None,
+        maze=str(problem.ground) if problem.ground else None,
         algo=job.algo,
         policy=job.policy,
         params=job.params,

@@ -27,7 +27,9 @@ SUCCESS = Measure("Success (%)", lambda record, _: 100 * record.outcomes.success
 
 def choose_measure(comparison: Comparison, metric: Metric) -> Measure:
     score = SCORE if comparison.is_normalized else RETURN
-    if comparison.protocol == SUCCESS_PROTOCOL:
+    if comparison.protocol == SUCCESS_PROTOCOL or any(
+        each.protocol.counts_success for each in comparison.records
+    ):
         score = SUCCESS
     if metric != Metric.PERCENT_OF_ORACLE:
         return {Metric.SCORE: score, Metric.RETURN: RETURN, Metric.SUCCESS: SUCCESS}[metric]

@@ -43,6 +43,11 @@ class ProtocolSpec(Stored):
     split: Literal["report", "tune"] = "report"  # the two splits draw their episodes apart
     references: tuple[FiniteFloat, FiniteFloat] | None  # the returns that score 0 and 100
 
+    @property
+    def counts_success(self) -> bool:
+        """Whether its score is the percentage of episodes that reached their goal."""
+        return self.name == SUCCESS_PROTOCOL or (self.radius is None and self.references == (0, 1))
+
     def score(self, mean_return: float) -> float:
         """The normalized score, never clipped. Without references it is the raw return."""
         if self.references is None:

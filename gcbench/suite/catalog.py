@@ -9,7 +9,7 @@ from gcbench.plugins.code import Code
 ALGORITHMS = {
     name: f"gcbench.algos.{name.replace('-', '_')}"
     for names in (
-        ("qrl", "crl", "iql", "td3-her", "q-learning", "msg", "gcbc", "fpg-offline"),
+        ("qrl", "crl", "iql", "td3-her", "q-learning", "msg", "gcbc", "fpg-offline", "waypoints"),
         ("fpg", "ppo", "gail", "aim", "td3-her-online"),
     )
     for name in names

@@ -167,8 +167,8 @@ def make_plan(
     tasks = {pairing.task.name: pairing.task for pairing in pairings}
     mode = suite.header.data if choices.data == "auto" else choices.data
     source = None
-    if published_ids := [task.published_id for task in tasks.values() if task.published_id]:
-        source = SOURCE_OF[mode] or manifest.source or choose_source(published_ids, dry_run)
+    if downloads := [task.download for task in tasks.values() if task.published_id]:
+        source = SOURCE_OF[mode] or manifest.source or choose_source(downloads, dry_run)
         manifest.require_source(source)
     pinned: Mode = "download" if source == "published" else "generate"
     problems = {

@@ -18,7 +18,7 @@ from gcbench.tasks.environment import Environment
 from gcbench.tasks.inspector import Inspector
 from gcbench.tasks.problem import Problem
 from gcbench.tasks.references import Random, Reference
-from gcbench.tasks.sources import Mode
+from gcbench.tasks.sources import Mode, download_from_hub
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,10 @@ class TaskPlan(ABC):
     @abstractmethod
     def describe(self, episodes: int) -> str:
         """One line for `gcbench validate`."""
+
+    def download(self) -> None:
+        """Fetch what `published_id` names, or raise a `HubUnavailableError`."""
+        download_from_hub(str(self.published_id))
 
     @abstractmethod
     def open(self, mode: Mode, dry_run: bool = False) -> Problem:

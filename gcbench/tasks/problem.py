@@ -13,6 +13,7 @@ from gcbench.data.walks import Recording, Walks
 from gcbench.results.records import DataSpec, ProtocolSpec
 from gcbench.tasks.collection import Collection
 from gcbench.tasks.environment import Environment
+from gcbench.tasks.ground import Ground
 from gcbench.tasks.rollouts import MakePilot, Scored
 
 type Split = Literal["report", "tune"]
@@ -36,6 +37,11 @@ class Problem(ABC):
     def environment(self) -> Environment | None:
         """Where online methods train, if they can."""
         return None
+
+    @property
+    def ground(self) -> Ground | None:
+        """What figures draw its paths on."""
+        return self.environment.ground if self.environment else None
 
     @property
     def episode_seconds(self) -> float:

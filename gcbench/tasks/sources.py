@@ -40,11 +40,15 @@ def from_hub(
     return open_dataset(dataset_id, conventions)
 
 
-def choose_source(dataset_ids: list[str], dry_run: bool = False) -> MazeSource:
+def download_from_hub(dataset_id: str) -> None:
+    download(dataset_id, conventions_for(dataset_id))
+
+
+def choose_source(downloads: list[Callable[[], None]], dry_run: bool = False) -> MazeSource:
     """The published data if all of it can be had, so that one table never mixes sources."""
     try:
-        for dataset_id in [] if dry_run else dataset_ids:
-            download(dataset_id, conventions_for(dataset_id))
+        for fetch in [] if dry_run else downloads:
+            fetch()
     except HubUnavailableError as error:
         print(
             f"{error}\nGenerating data by the published recipe instead. It is not the published data.",

@@ -13,7 +13,7 @@ from gcbench.report.comparison import Method
 from gcbench.report.figures.style import Look, Palette, add_legend, label_of, panels, rows_for, stacked
 from gcbench.report.scoreboard import Scoreboard
 from gcbench.report.tables import abbreviate
-from gcbench.results.records import SUCCESS_PROTOCOL, Record
+from gcbench.results.records import Record
 
 BAND_INK = 0.5  # the opacity that a panel's bands share, so that many do not hide the lines
 COST_NAMES = {"updates": "Updates", "cpu_seconds": "CPU seconds", "env_steps": "Environment steps"}
@@ -69,7 +69,7 @@ def _draw_curve(
     scores = np.array([[records[0].protocol.score(p.mean_return) for p in seeds] for seeds in checkpoints])
     margins = np.array([statistics.mean([seeds]).margin or 0 for seeds in scores])
     band = scores.mean(axis=1) + np.outer([-1, 1], margins)
-    if records[0].protocol.name == SUCCESS_PROTOCOL:
+    if records[0].protocol.counts_success:
         band = band.clip(0, 100)
     # The seeds set the limits, since one wide interval would flatten every curve.
     outline = np.column_stack([np.r_[spent, spent[::-1]], np.r_[band[0], band[1, ::-1]]])

@@ -24,7 +24,9 @@ class Episodes(ABC):
         self.states, self.goals = np.empty((2, len(numbers), arena.observation_size))
         for i, (number, seed) in enumerate(zip(numbers, seeds, strict=True)):
             task: dict[str, Any] = (
-                {"task_info": tuning_task(arena, seed)} if split == "tune" else {"task_id": number % TASKS + 1}
+                {"task_info": tuning_task(arena, seed)}
+                if split == "tune"
+                else {"task_id": number % TASKS + 1}
             )
             with drawing_from(self.streams[i]):
                 self.states[i], info = reset(environments[i], seed, task)

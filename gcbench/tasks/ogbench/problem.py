@@ -52,7 +52,9 @@ class OGBenchProblem(DatasetProblem):
     def roll_out(self, make_pilot: MakePilot, protocol: ProtocolSpec, final: bool = True) -> Rollouts:
         if final:
             return self._in_own_environments(make_pilot, protocol)
-        few = protocol.model_copy(update={"episodes": min(protocol.episodes, CURVE_EPISODES[self.arena.body])})
+        few = protocol.model_copy(
+            update={"episodes": min(protocol.episodes, CURVE_EPISODES[self.arena.body])}
+        )
         return self.roll_out_quickly(make_pilot, few)
 
     def roll_out_quickly(self, make_pilot: MakePilot, protocol: ProtocolSpec) -> Rollouts:

@@ -37,7 +37,9 @@ class Expert(Reference):
 
         def pilot(states: Floats, goals: Floats) -> Floats:
             here, there = maze.square_of(states[:, :2]), maze.square_of(goals[:, :2])
-            aims = np.where((here == there)[:, None], goals[:, :2], maze.centre_of(maze.next_squares[here, there]))
+            aims = np.where(
+                (here == there)[:, None], goals[:, :2], maze.centre_of(maze.next_squares[here, there])
+            )
             return walk(problem.arena.body, states, aims - states[:, :2])
 
         return problem.roll_out_quickly(lambda: pilot, protocol)

@@ -9,12 +9,20 @@ from gcbench.results.records import DataSpec
 from gcbench.tasks.maze2d.datasets.recipes import Generation
 from gcbench.tasks.maze2d.expert import Recipe
 from gcbench.tasks.maze2d.layout import Maze
-from gcbench.tasks.sources import SOURCE_OF, Mode, choose_source, from_hub, generated, unfetched
+from gcbench.tasks.sources import (
+    SOURCE_OF,
+    Mode,
+    choose_source,
+    download_from_hub,
+    from_hub,
+    generated,
+    unfetched,
+)
 
 
 def fetch_published(dataset_id: str, mode: Mode, dry_run: bool = False) -> Dataset:
     """One of Minari's point mazes, or a regenerated one in its stead."""
-    if (SOURCE_OF[mode] or choose_source([dataset_id], dry_run)) == "generated":
+    if (SOURCE_OF[mode] or choose_source([lambda: download_from_hub(dataset_id)], dry_run)) == "generated":
         return _generated(Generation.in_place_of(dataset_id), dry_run)
     if dry_run and not is_stored(dataset_id):
         return unfetched(DataSpec(source="published", name=dataset_id, digest=dataset_id))

@@ -37,7 +37,9 @@ def open_file(path: Path, arena: Arena, spec: DataSpec | None = None) -> FileDat
     spec = spec or DataSpec(
         source="local", name=f"{path.name} in {arena.name}-v0", digest=digest(path_digest(path), arena.name)
     )
-    return FileDataset(spec, None, None, len(last) - int(episodes), int(episodes), path.absolute(), arena=arena)
+    return FileDataset(
+        spec, None, None, len(last) - int(episodes), int(episodes), path.absolute(), arena=arena
+    )
 
 
 def write(path: Path, collected: Collected) -> None:

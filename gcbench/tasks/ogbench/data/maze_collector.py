@@ -30,7 +30,9 @@ def collect(recipe: Recipe) -> Collected:
     for t in range(rows):
         if recipe.kind != "explore":
             places = crowd.states[:, :2]
-            headings = maze.centre_of(maze.next_squares[maze.square_of(places), maze.square_of(goals)]) - places
+            headings = (
+                maze.centre_of(maze.next_squares[maze.square_of(places), maze.square_of(goals)]) - places
+            )
         elif t % EXPLORING_STEPS == 0:
             headings = rng.normal(size=(count, 2))
         action = rng.normal(walk(arena.body, crowd.states, headings), noise).clip(-1, 1)
@@ -57,4 +59,6 @@ def _standing_at(places: Floats, maze: Maze, rng: np.random.Generator) -> Floats
 def _nearby(maze: Maze, starts: Squares, rng: np.random.Generator) -> Squares:
     """For each start, a square at the stitching distance, or itself if there is none."""
     choices = (np.flatnonzero(maze.distances[start] == STITCH_SQUARES) for start in starts)
-    return np.array([rng.choice(each) if len(each) else start for start, each in zip(starts, choices, strict=True)])
+    return np.array(
+        [rng.choice(each) if len(each) else start for start, each in zip(starts, choices, strict=True)]
+    )

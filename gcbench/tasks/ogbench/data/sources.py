@@ -36,7 +36,9 @@ def published(recipe: Recipe, dry_run: bool) -> Dataset:
     if dry_run and not path.exists():
         return _unfetched(DataSpec(source="published", name=name, digest=name), path)
     download(recipe)
-    dataset = open_file(path, recipe.arena, DataSpec(source="published", name=name, digest=digest(path_digest(path))))
+    dataset = open_file(
+        path, recipe.arena, DataSpec(source="published", name=name, digest=digest(path_digest(path)))
+    )
     _require_published_size(dataset, recipe)
     return dataset
 

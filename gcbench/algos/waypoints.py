@@ -1,0 +1,145 @@
+"""Waypoints, gcbench's own method: plan on a graph over the dataset, and follow it with a short-range policy.
+
+The policy is cloned from the data's quickest stretches, given only the direction in which each went.
+"""
+
+from dataclasses import fields
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import torch
+from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from torch import Tensor, nn
+from torch.nn import functional
+
+from gcbench.api import Batch, Learner, Losses, Policy, Sampler, Shape, Task
+from gcbench.models.routes import LOST, Routes, plan_routes
+from gcbench.models.waypoint_graph import JUMP, Graph, GraphSettings, build_graph
+from gcbench.nets.mlp import MLP, NetworkConfig
+
+REGROWTH = 1.25  # where the data grows, the graph is built again once it has grown by this factor
+MOST_HOPS = 16  # nodes looked ahead
+
+
+class WaypointsConfig(GraphSettings, NetworkConfig):
+    steps: PositiveInt = 2_000
+    width: PositiveInt = 64
+    depth: NonNegativeInt = 2
+    lr: PositiveFloat = 4e-3
+    span: PositiveInt = 5  # steps, over which the direction of a stretch is measured
+    haste: NonNegativeFloat = 2  # a stretch is weighted by its speed to this power
+    lookahead: PositiveFloat = 8  # paces along the route, at which the policy aims
+
+
+class StoredGraph(nn.Module):
+    """A graph's arrays as buffers, whose sizes are known only once it is built or loaded."""
+
+    scales: Tensor
+    places: Tensor
+
+    def __init__(self, goal_size: int) -> None:
+        super().__init__()
+        no_pairs, no_numbers = np.zeros((0, 2), int), np.zeros(0)
+        self.hold(Graph(np.ones(goal_size), np.zeros((1, goal_size)), *(no_pairs, no_numbers) * 2))
+        self.register_load_state_dict_pre_hook(StoredGraph._make_room)
+
+    def hold(self, graph: Graph, device: torch.device | None = None) -> None:
+        for name, array in vars(graph).items():
+            dtype = torch.float32 if array.dtype.kind == "f" else torch.int64
+            self.register_buffer(name, torch.as_tensor(array, dtype=dtype, device=device))
+        vars(self).pop("routes", None)
+
+    @cached_property
+    def routes(self) -> Routes:
+        return plan_routes(Graph(**{name: buffer.numpy(force=True) for name, buffer in self.named_buffers()}))
+
+    def node_of(self, place: Tensor) -> Tensor:
+        return torch.cdist(place, self.places).argmin(dim=1)
+
+    def _make_room(self, state: dict[str, Tensor], prefix: str, *_: Any) -> None:
+        stored = {field.name: state[prefix + field.name].cpu() for field in fields(Graph)}
+        if not all(torch.equal(stored[name], buffer.cpu()) for name, buffer in self.named_buffers()):
+            self.hold(
+                Graph(**{name: each.numpy().copy() for name, each in stored.items()}), self.scales.device
+            )
+
+
+class Waypoints(Learner, Policy):
+    config: WaypointsConfig
+    requires = ("continuous actions",)
+    rows_seen: Tensor
+
+    def __init__(self, task: Task, config: WaypointsConfig) -> None:
+        super().__init__(task, config)
+        self.graph = StoredGraph(task.goal_size)
+        self.steering = MLP(task.state_size + task.goal_size, task.action_size, config)
+        self.register_buffer("rows_seen", torch.tensor(0))
+
+    def draw(self, data: Sampler, shape: Shape) -> Batch:
+        if len(data.states) > REGROWTH * self.rows_seen:
+            self._survey(data)
+        span, rows = self.config.span, data.rows(shape, room=self.config.span)
+        stretch = (data.achieved[rows + span] - data.achieved[rows]) * self.graph.scales
+        speed = stretch.norm(dim=-1) / span
+        # A stretch faster than any step holds a jump, and says nothing of how to steer.
+        weight = torch.where(speed < 1 + JUMP / span, speed**self.config.haste, 0)
+        return {
+            "inputs": self._inputs(data.states[rows], stretch),
+            "action": data.actions[rows],
+            "weight": weight / weight.mean().clamp(min=1e-12),
+        }
+
+    def losses(self, batch: Batch) -> Losses:
+        errors = (self.steering(batch["inputs"]).tanh() - batch["action"]).square().sum(dim=-1)
+        return {"cloning": (batch["weight"] * errors).mean()}
+
+    def act(self, state: Tensor, goal: Tensor) -> Tensor:
+        here, there = self._place(state), self._place(goal)
+        action: Tensor = self.steering(self._inputs(state, self._aim(here, there) - here)).tanh()
+        return action
+
+    def step(self, memory: Any, states: Tensor, goals: Tensor) -> tuple[Tensor, Any]:
+        return self.act(states, goals), None
+
+    def distance(self, state: Tensor, goal: Tensor) -> Tensor:
+        """The route's cost in paces: as far as its next node in a straight line, and then along the graph."""
+        graph, here, there = self.graph, self._place(state), self._place(goal)
+        nodes, last = (graph.node_of(each).numpy(force=True) for each in (here, there))
+        following = graph.routes.following[nodes, last]
+        is_last = torch.as_tensor(following == last, device=here.device)[:, None]
+        beyond = graph.routes.costs[following, last].clip(max=graph.routes.lost / LOST)
+        leg: Tensor = (torch.where(is_last, there, graph.places[following]) - here).norm(dim=1)
+        return leg + torch.as_tensor(beyond).to(leg)
+
+    def _aim(self, here: Tensor, there: Tensor) -> Tensor:
+        """The first node of the route that is `lookahead` away. If the route ends sooner, the goal itself."""
+        graph = self.graph
+        nodes, last = (graph.node_of(each).numpy(force=True) for each in (here, there))
+        places, position = graph.places.numpy(force=True), here.numpy(force=True)
+        for _ in range(MOST_HOPS):
+            is_near = np.square(places[nodes] - position).sum(axis=1) < self.config.lookahead**2
+            before, nodes = nodes, np.where(is_near, graph.routes.following[nodes, last], nodes)
+            if (nodes == before).all():
+                break
+        is_direct = (nodes == last) | (graph.routes.costs[nodes, last] >= graph.routes.lost)
+        return torch.where(
+            torch.as_tensor(is_direct, device=here.device)[:, None], there, graph.places[nodes]
+        )
+
+    def _place(self, state: Tensor) -> Tensor:
+        return self.task.achieved(state) * self.graph.scales
+
+    def _inputs(self, state: Tensor, heading: Tensor) -> Tensor:
+        """The body without its place, so that what is learned in one corridor holds in all."""
+        is_body = functional.pad(self.graph.scales, (0, state.shape[-1] - self.task.goal_size)) == 0
+        return torch.cat(
+            [self.task.standardise(state) * is_body, functional.normalize(heading, dim=-1)], dim=-1
+        )
+
+    def _survey(self, data: Sampler) -> None:
+        rows = torch.arange(len(data.states), device=data.states.device)
+        achieved, last = (each.numpy(force=True) for each in (data.achieved, data.after(rows, len(rows))))
+        rng = np.random.default_rng(int(torch.randint(2**62, ())))
+        self.graph.hold(build_graph(achieved, last, self.config, rng), rows.device)
+        self.rows_seen.fill_(len(rows))
