@@ -5,7 +5,7 @@ from hypothesis import settings
 
 os.environ["OMP_NUM_THREADS"] = "1"
 # Nothing listens on this loopback port, so no test can reach a real hub by accident.
-os.environ["HF_ENDPOINT"] = "http://127.0.0.1:9"
+os.environ["HF_ENDPOINT"] = os.environ["GCBENCH_OGBENCH_URL"] = "http://127.0.0.1:9"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
@@ -17,4 +17,5 @@ def private_stores(tmp_path_factory):
     root = tmp_path_factory.mktemp("stores")
     os.environ["MINARI_DATASETS_PATH"] = str(root / "minari")
     os.environ["GCBENCH_CACHE"] = str(root / "cache")
+    os.environ["GCBENCH_OGBENCH_DIR"] = str(root / "ogbench")
     os.environ["HF_HOME"] = str(root / "hf")

@@ -50,9 +50,13 @@ class StoredGraph(nn.Module):
             self.register_buffer(name, torch.as_tensor(array, dtype=dtype, device=device))
         vars(self).pop("routes", None)
 
+    @property
+    def held(self) -> Graph:
+        return Graph(**{name: buffer.numpy(force=True) for name, buffer in self.named_buffers()})
+
     @cached_property
     def routes(self) -> Routes:
-        return plan_routes(Graph(**{name: buffer.numpy(force=True) for name, buffer in self.named_buffers()}))
+        return plan_routes(self.held)
 
     def node_of(self, place: Tensor) -> Tensor:
         return torch.cdist(place, self.places).argmin(dim=1)

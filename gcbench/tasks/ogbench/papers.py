@@ -36,9 +36,9 @@ SUCCESS = {
 TABLES = [
     PaperTable(
         f"From the OGBench paper: {group}, measured on its published data",
-        "Success (%), from a reprint of Table 2 of Park, Frans, Eysenbach and Levine (2024), arXiv 2410.20092. "
-        "8 training seeds of 1M updates. It averages the last three checkpoints, where gcbench reports the last. "
-        "Data that gcbench generated is not this data.",
+        "Success (%), from a reprint of Table 2 of Park, Frans, Eysenbach and Levine (2024), "
+        "arXiv 2410.20092. 8 training seeds of 1M updates. It averages the last three checkpoints, where "
+        "gcbench reports the last. Data that gcbench generated is not this data.",
         list(by_dataset),
         dict(zip(BASELINES, zip(*by_dataset.values(), strict=True), strict=True)),
         [PROTOCOL],

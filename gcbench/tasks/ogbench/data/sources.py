@@ -83,8 +83,9 @@ def _require_published_size(dataset: Dataset, recipe: Recipe) -> None:
     """OGBench publishes no checksums, so its size is all that tells its file from another."""
     if (dataset.episodes, dataset.steps) != (recipe.episodes, recipe.episodes * recipe.length):
         raise InputError(
-            f"{dataset.path} is not the published file: it has {dataset.steps:,} steps in {dataset.episodes:,} "
-            f"episodes, not {recipe.episodes:,} episodes of {recipe.length:,}. A task names other data as its `file`"
+            f"{dataset.path} is not the published file: it has {dataset.steps:,} steps in "
+            f"{dataset.episodes:,} episodes, not {recipe.episodes:,} episodes of {recipe.length:,}. "
+            "A task can name other data as its `file`"
         )
 
 
