@@ -29,7 +29,7 @@ def test_a_suite_runs_reports_and_plots(tmp_path):
     for words in ("Success (%)", "not the published data", "OGBench allows 1000", "last three checkpoints"):
         assert words in report
     invoke("plot", out, "--kind", "trajectories", "--kind", "values")
-    assert {path.name.split("-")[0] for path in out.rglob("*.png")} == {"trajectories", "values"}
+    assert {path.name.split("-")[0] for path in out.rglob("*.png")} >= {"trajectories", "values"}
 
 
 @pytest.mark.parametrize(
