@@ -5,7 +5,7 @@ The policy is cloned from the data's quickest stretches, given only the directio
 
 from dataclasses import fields
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -30,6 +30,15 @@ class WaypointsConfig(GraphSettings, NetworkConfig):
     span: PositiveInt = 5  # steps, over which the direction of a stretch is measured
     haste: NonNegativeFloat = 2  # a stretch is weighted by its speed to this power
     lookahead: PositiveFloat = 8  # paces along the route, at which the policy aims
+    patience: PositiveInt = 20  # steps without getting anywhere, after which it backs off for half as many
+
+
+class Progress(NamedTuple):
+    """Each episode leaves a mark whenever it has moved a node's spacing from the last."""
+
+    mark: Tensor
+    mark_before: Tensor
+    waited: Tensor  # steps
 
 
 class StoredGraph(nn.Module):
@@ -100,11 +109,25 @@ class Waypoints(Learner, Policy):
 
     def act(self, state: Tensor, goal: Tensor) -> Tensor:
         here, there = self._place(state), self._place(goal)
-        action: Tensor = self.steering(self._inputs(state, self._aim(here, there) - here)).tanh()
-        return action
+        return self._steer(state, self._aim(here, there) - here)
 
-    def step(self, memory: Any, states: Tensor, goals: Tensor) -> tuple[Tensor, Any]:
-        return self.act(states, goals), None
+    def start(self, states: Tensor, goals: Tensor) -> Progress:
+        here = self._place(states)
+        return Progress(here, here, torch.zeros_like(here[:, :1]))
+
+    def step(self, memory: Progress, states: Tensor, goals: Tensor) -> tuple[Tensor, Progress]:
+        """As `act`, but one that is stuck, as a leg on a corner is, backs off and tries again."""
+        here, there, patience = self._place(states), self._place(goals), self.config.patience
+        has_moved = (here - memory.mark).norm(dim=1, keepdim=True) > self.config.spacing
+        has_arrived = (here - there).norm(dim=1, keepdim=True) < self.config.spacing
+        is_fresh = has_moved | has_arrived | (memory.waited >= 1.5 * patience)
+        memory = Progress(
+            mark=torch.where(has_moved, here, memory.mark),
+            mark_before=torch.where(has_moved, memory.mark, memory.mark_before),
+            waited=torch.where(is_fresh, 0, memory.waited + 1),
+        )
+        aim = torch.where(memory.waited > patience, memory.mark_before, self._aim(here, there))
+        return self._steer(states, aim - here), memory
 
     def distance(self, state: Tensor, goal: Tensor) -> Tensor:
         """The route's cost in paces: as far as its next node in a straight line, and then along the graph."""
@@ -130,6 +153,10 @@ class Waypoints(Learner, Policy):
         return torch.where(
             torch.as_tensor(is_direct, device=here.device)[:, None], there, graph.places[nodes]
         )
+
+    def _steer(self, state: Tensor, heading: Tensor) -> Tensor:
+        action: Tensor = self.steering(self._inputs(state, heading)).tanh()
+        return action
 
     def _place(self, state: Tensor) -> Tensor:
         return self.task.achieved(state) * self.graph.scales
