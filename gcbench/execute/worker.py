@@ -5,6 +5,7 @@ so that nothing that a user's code does to the process can reach another job.
 """
 
 import logging
+import mmap
 import os
 import pdb
 import pickle
@@ -59,15 +60,17 @@ def serve(is_isolating: bool, terminal: int | None) -> None:
         _load_once()
     else:
         _start_heartbeat(reply)
+    has_replied = mmap.mmap(-1, 1)  # shared with each copy, whose status may be 0 though it ended early
     while requests.peek(1):
-        parcel = pickle.load(requests)
+        parcel, has_replied[0] = pickle.load(requests), False
         if not forks:
             _do(parcel, reply, is_isolating)
         elif child := os.fork():
-            if status := os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]):
-                os._exit(status if status > 0 else 128 - status)
+            status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+            if not has_replied[0]:
+                os._exit(status if status >= 0 else 128 - status)
         else:
-            _do_and_exit(parcel, reply)
+            _do_and_exit(parcel, reply, has_replied)
 
 
 def _do(parcel: Any, reply: Reply, is_alone: bool) -> None:
@@ -77,18 +80,17 @@ def _do(parcel: Any, reply: Reply, is_alone: bool) -> None:
     reply(perform(job, place, reply, is_alone) if place else perform_rehearsal(job))
 
 
-def _do_and_exit(parcel: Any, reply: Reply) -> NoReturn:
+def _do_and_exit(parcel: Any, reply: Reply, has_replied: mmap.mmap) -> NoReturn:
     """Never returns to the loop that it was copied from."""
-    status = 1
     try:
         _start_heartbeat(reply)
         _do(parcel, reply, is_alone=True)
-        status = 0
+        has_replied[0] = True
     except Exception:
         sys.excepthook(*sys.exc_info())
     finally:
         sys.stdout.flush()
-        os._exit(status)
+        os._exit(1)
 
 
 def _start_heartbeat(reply: Reply) -> None:

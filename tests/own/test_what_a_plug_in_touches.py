@@ -47,6 +47,7 @@ class Mine(Learner):
     def act(self, state, goal):
         return ({gain} * (goal - state[:, :2]) - state[:, 2:]).clamp(-1, 1)
 """
+HALL = "/".join(["#" * 20, "#G" + "." * 17 + "#", *["#" + "." * 18 + "#"] * 17, "#" * 20])
 MINE = "  - {name: mine, algo: ./mine.py}\n"
 CLONER = "  - {name: gcbc, params: {steps: 30, width: 16}}\n"
 
@@ -193,11 +194,7 @@ def test_a_breakpoint_gives_a_prompt(tmp_path):
         ("env: FetchReach-v4", "fpg", "a round has 384 episodes.*at most 20"),
         ("env: FetchReach-v4", "td3-her-online", "32 episodes a round.*at most 20"),
         ("maze: umaze, horizon: 1e5, episodes: 1000", "random", "over the limit"),
-        (
-            f"maze: '{'/'.join(['#' * 20, *['#G' + '.' * 17 + '#'], *['#' + '.' * 18 + '#'] * 17, '#' * 20])}'",
-            "oracle",
-            "300 free",
-        ),
+        (f"maze: '{HALL}'", "oracle", "300 free"),
     ],
 )
 def test_validate_knows_what_can_be_known(tmp_path, task, method, message):
