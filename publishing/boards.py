@@ -7,7 +7,7 @@ from gcbench.report.formats import markdown
 from gcbench.report.runs import read_folder
 from gcbench.report.scoreboard import Scoreboard, score
 from gcbench.report.shipped import SHIPPED
-from gcbench.report.table import BLANK, Entry, Line, Table
+from gcbench.report.table import BLANK, Entry, Line, Section, Table
 from gcbench.report.tables import score_table
 
 type Column = dict[str, str]  # by row
@@ -42,5 +42,5 @@ def grid(rows: list[str], columns: list[tuple[str, Column]], online: set[str]) -
         Line(row + " (online)" * (row in online), [Entry(column.get(row, BLANK)) for _, column in columns])
         for row in rows
     ]
-    table = Table("", "", ["Method", *(title for title, _ in columns)], [lines])
+    table = Table("", "", ["Method", *(title for title, _ in columns)], [Section(lines)])
     return markdown.render([table]).partition("\n\n")[2]

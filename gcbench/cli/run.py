@@ -10,6 +10,7 @@ from gcbench.cli.report import Methods, Tasks, warn
 from gcbench.errors import InputError
 
 if TYPE_CHECKING:
+    from gcbench.execute.observers import Dashboard
     from gcbench.suite.plan import Choices
 
 
@@ -52,6 +53,7 @@ Slurm = Annotated[
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the work and its cost, and stop.")]
 Force = Annotated[bool, typer.Option("--force", help="Redo the selected rows, whatever is stored.")]
 TensorBoard = Annotated[bool, typer.Option("--tensorboard", help="Log losses under DIR/tensorboard.")]
+WandB = Annotated[bool, typer.Option("--wandb", help="Log losses to Weights & Biases.")]
 
 
 def run(
@@ -70,6 +72,7 @@ def run(
     force: Force = False,
     dry_run: DryRun = False,
     tensorboard: TensorBoard = False,
+    wandb: WandB = False,
 ) -> None:
     """Train and score a suite. Finished jobs are skipped, and interrupted ones resumed."""
     from gcbench.results.attempts import begin_attempt
@@ -87,7 +90,9 @@ def run(
 
     folder = ResultsFolder(out.expanduser().absolute())
     choices = _choices(tasks, methods, seeds, sets, episodes, data)
-    execution = Execution(Workplace(folder, device, tensorboard), jobs, executor, slurm or (), force)
+    execution = Execution(
+        Workplace(folder, device, _dashboards(tensorboard, wandb)), jobs, executor, slurm or (), force
+    )
     if dry_run:
         print(describe_run(loaded, choices, execution))
         return
@@ -126,6 +131,7 @@ def sweep(
     force: Force = False,
     dry_run: DryRun = False,
     tensorboard: TensorBoard = False,
+    wandb: WandB = False,
 ) -> None:
     """Search over params, on seeds and episodes apart from the reported ones."""
     from gcbench.execute.run import Execution, describe_run, run_suite
@@ -137,7 +143,9 @@ def sweep(
     choices = _choices(tasks, methods, seeds, sets, episodes, data)
     planned = plan_sweep(load_suite(suite), choices, [Axis.parse(axis) for axis in axes], trials, search_seed)
     folder = ResultsFolder(out.expanduser().absolute())
-    execution = Execution(Workplace(folder, device, tensorboard), jobs, executor, slurm or (), force)
+    execution = Execution(
+        Workplace(folder, device, _dashboards(tensorboard, wandb)), jobs, executor, slurm or (), force
+    )
     if dry_run:
         print(describe_run(planned.suite, planned.choices, execution))
         return
@@ -164,6 +172,11 @@ def _choices(
     except ValueError as error:
         raise InputError(f"--seeds: {error}") from None
     return Choices(tasks or (), methods or (), chosen_seeds, params, episodes, data)
+
+
+def _dashboards(tensorboard: bool, wandb: bool) -> tuple[Dashboard, ...]:
+    asked: dict[Dashboard, bool] = {"tensorboard": tensorboard, "wandb": wandb}
+    return tuple(name for name in asked if asked[name])
 
 
 def _exit_on(failures: list[str], out: Path) -> None:

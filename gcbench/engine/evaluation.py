@@ -80,6 +80,7 @@ def record_of(
         policy=job.policy,
         params=job.params,
         regime=job.regime,
+        as_published=job.as_published,
         notes=job.notes,
         cost=Cost(),
         outcomes=scored.outcomes,

@@ -1,6 +1,6 @@
 """The kinds of work: training one stage, scoring one cell of the table, and rehearsing a plug-in."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 from gcbench.engine.parts import part_of
 from gcbench.plugins.code import Code
 from gcbench.results.checkpoints import StageFolder
-from gcbench.results.folder import ResultsFolder
+from gcbench.results.folder import Naming, ResultsFolder
 from gcbench.results.ids import digest
 from gcbench.results.records import CodeStamp, ProtocolSpec, Regime
 from gcbench.tasks.inspector import Inspector
@@ -129,6 +129,8 @@ class Evaluation:
     inspector: Inspector
     stage: Stage | None = None  # the one that acts, in a trained row
     reference: Reference | None = None
+    as_published: bool = False
+    naming: Naming = field(default_factory=Naming)
 
     @property
     def task(self) -> str:

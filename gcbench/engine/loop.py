@@ -4,7 +4,6 @@ Each round is seeded from the seed and its first step, so a stage that resumes e
 weights as one that was never stopped.
 """
 
-import math
 import pickle
 import time
 from collections.abc import Callable
@@ -14,6 +13,7 @@ from typing import Any
 import torch
 
 from gcbench.api import Batch, Learner, Sampler
+from gcbench.engine.divergence import CheckedUpdate, DivergedError, require_finite
 from gcbench.engine.sources import Experience
 from gcbench.engine.step.eager import EagerUpdate, Update
 from gcbench.results.atomic import atomic_file
@@ -39,13 +39,9 @@ def train_round(learner: Learner, data: Sampler, update: Update, done: int) -> t
         learner.set_progress(done / learner.config.steps)
         return learner.draw(data, (updates, learner.config.batch_size))
 
-    losses = (update if isinstance(update, EagerUpdate) else EagerUpdate(update)).run_round(draw)
-    values = {name: float(loss) for name, loss in losses.items()}
-    if broken := [name for name, value in values.items() if not math.isfinite(value)]:
-        raise FloatingPointError(
-            f"diverged: the {broken[0]} loss is {values[broken[0]]} by step {done + updates}"
-        )
-    return updates, values
+    losses = _by_rounds(update).run_round(draw)
+    require_finite(losses, done, updates)
+    return updates, {name: float(loss) for name, loss in losses.items()}
 
 
 def train(
@@ -56,16 +52,24 @@ def train(
     folder: StageFolder,
     take_env_steps: Callable[[], int],
     observe: Observer,
+    retraced: DivergedError | None = None,
 ) -> list[Snapshot]:
-    """Train to the last step, from wherever the folder left off."""
+    """Train to the last step, from wherever the folder left off.
+
+    Given how an earlier attempt diverged, it goes only that far, and raises a more exact error.
+    """
     cost, snapshots = _resume(learner, experience, folder)
     steps, next_save = learner.config.steps, time.monotonic() + SAVE_SECONDS
     while cost.updates < steps:
         started = time.process_time()
         seed_torch(seed, cost.updates)
         data = experience.sampler(min(1, (cost.updates + learner.round_steps) / steps))
+        if retraced and cost.updates >= retraced.done:
+            train_round(learner, data, CheckedUpdate(_by_rounds(update), cost.updates), cost.updates)
+            raise retraced  # a GPU need not repeat itself
         updates, losses = train_round(learner, data, update, cost.updates)
         cost += Cost(updates=updates, cpu_seconds=time.process_time() - started, env_steps=take_env_steps())
+        observe(cost.updates, losses)  # before the checkpoint, so that a resumed log has no gap
         is_snapshot = cost.updates * SNAPSHOTS // steps > (cost.updates - updates) * SNAPSHOTS // steps
         if is_snapshot:
             snapshots.append(Snapshot(cost=cost, size=_save(learner.state_dict(), folder.weights_path(cost))))
@@ -73,7 +77,6 @@ def train(
             saving = time.monotonic()
             _save(_resume_state(learner, experience, cost, snapshots), folder.resume_path)
             next_save = time.monotonic() + max(SAVE_SECONDS, 100 * (time.monotonic() - saving))
-        observe(cost.updates, losses)
     return snapshots
 
 
@@ -85,6 +88,10 @@ def load_tensors(path: Path) -> Any:
     """Read tensors and plain values only: a checkpoint never runs code."""
     with path.open("rb") as file:
         return torch.load(file, map_location="cpu", weights_only=True)
+
+
+def _by_rounds(update: Update) -> EagerUpdate:
+    return update if isinstance(update, EagerUpdate) else EagerUpdate(update)
 
 
 def _save(state: object, path: Path) -> int:

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from gcbench.api import Exploration, Learner, Part, Sampler, Task
 from gcbench.engine import devices
+from gcbench.engine.divergence import DivergedError
 from gcbench.engine.jobs import Stage
 from gcbench.engine.loop import Observer, keep_untrained, load_tensors, seed_torch, train
 from gcbench.engine.parts import config_of, part_of
@@ -35,6 +36,20 @@ class Blueprint(BaseModel):
 
 
 def run_stage(stage: Stage, folder: ResultsFolder, device: devices.Device, observe: Observer) -> None:
+    try:
+        return _run_stage(stage, folder, device, observe)
+    except DivergedError as error:
+        rough = error.with_traceback(None)  # whose frames hold the learner and its replay
+    return _run_stage(stage, folder, device, lambda *_: None, rough)
+
+
+def _run_stage(
+    stage: Stage,
+    folder: ResultsFolder,
+    device: devices.Device,
+    observe: Observer,
+    retraced: DivergedError | None = None,
+) -> None:
     simulator, files = simulator_for(stage), stage.files(folder)
     parts: dict[str, Any] = {name: load_stage(part, folder) for name, part in stage.parts.items()}
     built, precision = build(stage, simulator, **parts), "float32"
@@ -52,6 +67,7 @@ def run_stage(stage: Stage, folder: ResultsFolder, device: devices.Device, obser
             files,
             simulator.take_steps if simulator else lambda: 0,
             observe,
+            retraced,
         )
         precision = getattr(update, "precision", precision)
     else:

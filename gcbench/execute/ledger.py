@@ -79,11 +79,12 @@ class Ledger:
         """Digests all that the suite says about this row, and nothing that it says about others."""
         header, tasks, methods = self._contents
         task = dict(tasks.get(row.task, {}))
-        if row.method not in methods:  # it has left, or one entry stands for several rows
+        if row.method not in methods:  # it has left the suite
             return digest(header, task, methods)
         overrides = task.pop("overrides", {})
         assert isinstance(overrides, dict)
-        return digest(header, task, overrides.get(row.method), methods[row.method])
+        of_ablation = [overrides.get(row.naming.ablation)] if row.naming.ablation else []
+        return digest(header, task, overrides.get(row.method), methods[row.method], *of_ablation)
 
     @cached_property
     def _contents(self) -> tuple[object, dict[str, dict[str, object]], dict[str, dict[str, object]]]:

@@ -4,13 +4,13 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from importlib.util import find_spec
 from typing import Literal, NamedTuple
 
 from gcbench.engine import devices
 from gcbench.errors import InputError
 from gcbench.execute.ledger import Ledger
 from gcbench.execute.local import Crew, run_locally
+from gcbench.execute.observers import require_dashboard
 from gcbench.execute.progress import Display
 from gcbench.execute.slurm import check_slurm, run_on_slurm
 from gcbench.execute.work import Workplace
@@ -58,10 +58,8 @@ def run_suite(suite: Suite, choices: Choices, execution: Execution) -> Outcome:
         else:
             options = check_slurm(execution.slurm, gpu=place.device == "cuda")
             execute = partial(run_on_slurm, at_once=execution.jobs, options=options)
-        if place.tensorboard and not find_spec("tensorboard"):
-            raise InputError(
-                "--tensorboard needs the tensorboard package: install gcbench's `tensorboard` extra"
-            )
+        for dashboard in place.dashboards:
+            require_dashboard(dashboard)
         plan = make_plan(suite, pairings, choices, place.folder.manifest())
         pending = plan.jobs if execution.force else plan.pending(place.folder)
         for rehearsal in plan.rehearsals(pending):

@@ -1,8 +1,8 @@
 """Doing one job, wherever an executor has put it."""
 
 import traceback
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,10 +12,10 @@ from gcbench.data.store import store_root
 from gcbench.engine.devices import Device
 from gcbench.engine.evaluation import run_evaluation, with_inputs
 from gcbench.engine.jobs import Job, Rehearsal, Stage
-from gcbench.engine.loop import Observer
 from gcbench.engine.rehearsal import rehearse
 from gcbench.engine.stages import run_stage
 from gcbench.errors import InputError
+from gcbench.execute.observers import Dashboard, observing
 from gcbench.plugins.code import Code, describe_error
 from gcbench.plugins.path import import_from
 from gcbench.plugins.watch import Watch
@@ -32,7 +32,7 @@ ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_
 class Workplace:
     folder: ResultsFolder
     device: Device = "auto"
-    tensorboard: bool = False
+    dashboards: tuple[Dashboard, ...] = ()
 
 
 def perform(
@@ -99,7 +99,7 @@ def _do(job: Job, place: Workplace, progress: Callable[[float], None], is_alone:
     if is_alone:
         Watch(job.setup.suite_file.parent, [cache_folder(""), store_root(), *_stored_in(folder)], note)
     if isinstance(job, Stage):
-        with _observer(job, place, progress) as observe:
+        with observing(job, folder, place.dashboards, progress) as observe:
             run_stage(job, folder, place.device, observe)
     else:
         record = run_evaluation(job, folder)
@@ -109,7 +109,8 @@ def _do(job: Job, place: Workplace, progress: Callable[[float], None], is_alone:
 def _stored_in(folder: ResultsFolder) -> list[Path]:
     """Not the folder itself, which may be the one that the user's files are in."""
     return [
-        folder.path / name for name in ("stages", "records", "traces", "locks", "failures", "tensorboard")
+        folder.path / name
+        for name in ("stages", "records", "traces", "locks", "failures", "losses", "tensorboard", "wandb")
     ]
 
 
@@ -127,21 +128,3 @@ def _describe(error: BaseException, plugins: list[Code]) -> str:
 def _blame(error: BaseException, plugins: list[Code]) -> str:
     passed = [frame.filename for frame in traceback.extract_tb(error.__traceback__)]
     return max(reversed(plugins), key=lambda code: str(code.file) in passed).blame(error)
-
-
-@contextmanager
-def _observer(stage: Stage, place: Workplace, progress: Callable[[float], None]) -> Iterator[Observer]:
-    if not place.tensorboard:
-        yield lambda done, _: progress(done / stage.config["steps"])
-        return
-    from torch.utils.tensorboard import SummaryWriter
-
-    name = "".join(letter if letter.isalnum() else "_" for letter in stage.label.replace(" / ", " "))
-    with SummaryWriter(place.folder.path / "tensorboard" / f"{name[:80]}_{stage.id}") as writer:
-
-        def observe(done: int, losses: dict[str, float]) -> None:
-            progress(done / stage.config["steps"])
-            for loss, value in losses.items():
-                writer.add_scalar(f"loss/{loss}", value, done)
-
-        yield observe

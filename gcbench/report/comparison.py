@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
 
+from gcbench.report.groups import Group, group_of
 from gcbench.report.runs import Run, Sample, group_by
 from gcbench.report.setting import (
     SOURCE_NAMES,
@@ -16,8 +17,6 @@ from gcbench.report.setting import (
 )
 from gcbench.results.records import Record, Regime
 
-REGIME_ORDER = ("offline", "online", "external", None, "reference")
-
 
 @dataclass(frozen=True)
 class Method:
@@ -25,6 +24,7 @@ class Method:
 
     name: str  # numbered, where one name stands for several settings
     regime: Regime | None  # unknown until some run has finished
+    group: Group
     samples: dict[str, Sample]  # by task
     caveat: str | None = None  # why this row is kept apart from its namesake
 
@@ -82,7 +82,7 @@ class Comparison:
 
 
 def compare(runs: Sequence[Run]) -> list[Comparison]:
-    regimes = {(run.suite, run.method): run.record.regime for run in runs if run.record}
+    examples = {(run.suite, run.method): run.record for run in runs if run.record}
     comparisons = []
     for (suite, protocol), related in group_by(runs, lambda run: (run.suite, run.protocol)).items():
         siblings = []
@@ -90,9 +90,9 @@ def compare(runs: Sequence[Run]) -> list[Comparison]:
             methods = [
                 method
                 for name, named in group_by(part, lambda run: run.method).items()
-                for method in _methods_named(name, named, regimes.get((suite, name)))
+                for method in _methods_named(name, named, examples.get((suite, name)))
             ]
-            methods.sort(key=lambda method: REGIME_ORDER.index(method.regime))
+            methods.sort(key=lambda method: list(Group).index(method.group))
             settings = {run.task: run.setting for run in part if run.setting}
             tasks = list(dict.fromkeys(run.task for run in part))
             siblings.append(Comparison(suite, protocol, tasks, settings, methods))
@@ -156,7 +156,8 @@ def _split(runs: list[Run], key: Callable[[Run], Hashable]) -> list[list[Run]]:
     return list(group_by(runs, home).values())
 
 
-def _methods_named(name: str, runs: list[Run], regime: Regime | None) -> Iterator[Method]:
+def _methods_named(name: str, runs: list[Run], example: Record | None) -> Iterator[Method]:
+    """`example` is any record of that name, for a row that has finished nothing here."""
     parts = _split_by_recipe(runs)
     for number, part in enumerate(parts, start=1):
         by_task = group_by(part, lambda run: run.task)
@@ -170,7 +171,8 @@ def _methods_named(name: str, runs: list[Run], regime: Regime | None) -> Iterato
                 f"{differences or 'the source or version of the algorithm'}."
             )
         label = f"{name} #{number}" if len(parts) > 1 else name
-        yield Method(label, records[0].regime if records else regime, samples, caveat)
+        known = records or ([example] if example else [])
+        yield Method(label, known[0].regime if known else None, group_of(known), samples, caveat)
 
 
 def _describe_conflicts(ours: Comparison, theirs: Comparison) -> Iterator[str]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from gcbench.errors import InputError
 from gcbench.report.comparison import Comparison
-from gcbench.report.table import BLANK, Entry, Line, Table
+from gcbench.report.table import BLANK, Entry, Line, Section, Table
 from gcbench.tasks.papers import PaperTable, paper_tables
 
 
@@ -26,5 +26,5 @@ def _table(paper: PaperTable) -> Table:
         for method, figures in paper.figures.items()
     ]
     return Table(
-        paper.title, f"{paper.caption} Not measured by gcbench.", ["Method", *paper.columns], [lines]
+        paper.title, f"{paper.caption} Not measured by gcbench.", ["Method", *paper.columns], [Section(lines)]
     )

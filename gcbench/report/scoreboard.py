@@ -9,6 +9,7 @@ import numpy as np
 from gcbench.errors import InputError, describe_unknown
 from gcbench.report import statistics
 from gcbench.report.comparison import Comparison, Method
+from gcbench.report.groups import Group
 from gcbench.report.measures import Measure, choose_measure, details_of, mean_details, oracle_scores
 from gcbench.report.options import Metric
 from gcbench.report.statistics import Estimate, Scores
@@ -82,8 +83,8 @@ class Scoreboard:
             return self.against if self.against in self.complete else None
         ranks = {
             method.name: (method.regime == "offline", statistics.mean(self.complete[method.name]).value)
-            for method in self.comparison.methods
-            if method.name in self.complete and method.regime != "reference"
+            for method in self._contenders
+            if method.name in self.complete
         }
         return max(ranks, key=ranks.__getitem__, default=None)
 
@@ -105,10 +106,14 @@ class Scoreboard:
         per_task = [mean_details(list(map(details_of, sample.records))) for sample in method.samples.values()]
         return mean_details(per_task)
 
+    @property
+    def _contenders(self) -> list[Method]:
+        return [method for method in self.comparison.methods if method.group != Group.CONTROLS]
+
     def _column(self, name: str, estimates: dict[str, Estimate], tasks: list[str]) -> Column:
         winners = set()
         for regime in ("offline", "online"):
-            entrants = [m for m in self.comparison.methods if m.regime == regime and m.name in estimates]
+            entrants = [m for m in self._contenders if m.regime == regime and m.name in estimates]
             if len(entrants) < 2:
                 continue
             best, *rest = sorted(entrants, key=lambda method: -estimates[method.name].value)

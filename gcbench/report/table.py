@@ -23,16 +23,22 @@ class Line:
 
 
 @dataclass(frozen=True)
+class Section:
+    lines: list[Line]
+    heading: str = ""
+
+
+@dataclass(frozen=True)
 class Table:
     title: str
     caption: str  # what was measured, and on what
     header: list[str]
-    groups: list[list[Line]]  # set apart by rules
+    sections: list[Section]  # set apart by rules
     legend: list[str] = field(default_factory=list)  # sentences on how to read it
 
     @property
     def lines(self) -> list[Line]:
-        return [line for group in self.groups for line in group]
+        return [line for section in self.sections for line in section.lines]
 
     @property
     def full_caption(self) -> str:

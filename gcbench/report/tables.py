@@ -7,10 +7,10 @@ from gcbench.report.comparison import Comparison, Method
 from gcbench.report.runs import name_seeds
 from gcbench.report.scoreboard import Column, Scoreboard
 from gcbench.report.statistics import CONFIDENCE, Estimate
-from gcbench.report.table import BLANK, Entry, Line, Table
+from gcbench.report.table import BLANK, Entry, Line, Section, Table
 
 INTERVALS = f"± is a {CONFIDENCE:.0%} interval over training seeds; one seed or a reference has none."
-BOLD = "Bold: the interval lies above that of every other method of the same regime (offline or online)."
+BOLD = "Bold: the interval lies above that of every other offline method, or online one; controls aside."
 PARTIAL = "(k/n): only k of n seeds are done; the others are missing, or failed where a note says so."
 ORIGINS = {
     "published": "published",
@@ -117,11 +117,12 @@ def format_estimate(estimate: Estimate) -> str:
     return f"{estimate.value:z.1f}" + ("" if estimate.margin is None else f" ± {estimate.margin:.1f}")
 
 
-def _groups(comparison: Comparison, entries: Callable[[Method], list[Entry]]) -> list[list[Line]]:
-    return [
-        [Line(_label(method), entries(method), method.notes) for method in methods]
-        for _, methods in groupby(comparison.methods, lambda method: method.regime)
+def _groups(comparison: Comparison, entries: Callable[[Method], list[Entry]]) -> list[Section]:
+    sections = [
+        Section([Line(_label(method), entries(method), method.notes) for method in methods], group.value)
+        for group, methods in groupby(comparison.methods, lambda method: method.group)
     ]
+    return sections if len(sections) > 1 else [Section(section.lines) for section in sections]
 
 
 def _label(method: Method) -> str:

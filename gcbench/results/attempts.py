@@ -40,7 +40,8 @@ def begin_attempt(
         return not chosen or name in (normalize("NFC", each.strip()) for each in chosen)
 
     def mark(row: Row) -> Row:
-        is_chosen = row.file == file and is_among(row.task, tasks) and is_among(row.method, methods)
+        is_method = is_among(row.method, methods) or is_among(row.naming.ablation or row.method, methods)
+        is_chosen = row.file == file and is_among(row.task, tasks) and is_method
         return row.model_copy(update={"pending": True}) if is_chosen else row
 
     def mark_all(manifest: Manifest) -> Manifest:

@@ -1,12 +1,13 @@
 """A results folder: the rows that were asked for, and the records that answer them."""
 
+import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from filelock import FileLock
-from pydantic import Field, ValidationError, model_validator
+from pydantic import Field, JsonValue, ValidationError, model_validator
 
 from gcbench.errors import InputError
 from gcbench.results.atomic import write_text
@@ -27,6 +28,25 @@ class Origin(Stored):
     entry: str | None = ""  # digests what the file said of the row; None for a sweep's trial
 
 
+class Naming(Stored):
+    """What a suite says of a row besides its settings. A change here needs no new result."""
+
+    method: str | None = None  # the names to show, if they are not the row's own
+    task: str | None = None
+    ablation: str | None = None  # the name of the method whose `vary` made the row
+    varied: dict[str, JsonValue] = Field(default_factory=dict)  # and the values that it got there
+
+
+def describe_variation(name: str, values: dict[str, JsonValue]) -> str:
+    """For example "mine (span=2)"."""
+    settings = ", ".join(f"{key}={spell_value(value)}" for key, value in values.items())
+    return f"{name} ({settings})" if values else name
+
+
+def spell_value(value: JsonValue) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
 class Row(Stored):
     suite: str
     task: str
@@ -38,6 +58,9 @@ class Row(Stored):
     seeds: list[int] | None = None  # those that are asked for now; None for all
     pending: bool = False
     superseded: bool = False
+    naming: Naming = Field(default=Naming(), exclude_if=lambda naming: naming == Naming())
+    # The variant of each stage behind it, by part: a cell that failed has no record to find its losses by.
+    stages: dict[str, RecordId] = Field(default_factory=dict, exclude_if=lambda stages: not stages)
 
     @model_validator(mode="after")
     def _require_ids(self) -> Self:
@@ -90,6 +113,7 @@ class Manifest(Stored):
             seeds = sorted({*old.current_seeds, *row.records})
             variants[row.variant] = old.model_copy(
                 update={"records": old.records | row.records, "seeds": seeds, "superseded": False}
+                | {"naming": row.naming, "stages": row.stages}
             )
         rows = [row for variants in merged.values() for row in variants.values()]
         return self.model_copy(update={"source": self.source or source, "rows": rows})
@@ -117,6 +141,8 @@ class Cell:
     trace_path: Path
     variant: str
     standing: Standing
+    naming: Naming
+    loss_paths: dict[str, Path]  # by part; the learner's is ""
 
 
 @dataclass(frozen=True)
@@ -132,6 +158,10 @@ class ResultsFolder:
 
     def trace_path(self, record_id: str) -> Path:
         return self.path / "traces" / f"{record_id}.npz"
+
+    def loss_path(self, stage_variant: str, seed: int) -> Path:
+        """Not among the stage's files, so that it outlasts its weights."""
+        return self.path / "losses" / f"{stage_variant}-{seed}.jsonl"
 
     def failure_path(self, job_id: str) -> Path:
         return self.path / "failures" / f"{job_id}.txt"
@@ -236,4 +266,7 @@ class ResultsFolder:
                 f"records/{record_id}.json disagrees with the manifest; delete it and run the suite again"
             )
         trace = self.trace_path(record_id)
-        return Cell(*row.key, seed, record_id, record, failure, trace, row.variant, standing)
+        losses = {part: self.loss_path(variant, seed) for part, variant in row.stages.items()}
+        return Cell(
+            *row.key, seed, record_id, record, failure, trace, row.variant, standing, row.naming, losses
+        )

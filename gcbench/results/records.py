@@ -165,6 +165,7 @@ class Record(Stored):
     policy: str
     params: dict[str, JsonValue]  # every setting, resolved
     regime: Regime
+    as_published: bool = False  # its paper's losses and actor, if not its size; `notes` has any departure
     notes: list[str]  # what any table that shows this row must say of it
     cost: Cost  # all the training behind the row, shared stages included
     outcomes: Outcomes  # of the last checkpoint

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,16 +14,12 @@ class Arrays:
         with atomic_file(path) as file:
             np.savez_compressed(file, **{k: v for k, v in vars(self).items() if v is not None})
 
-    @classmethod
-    def load(cls, path: Path) -> Self:
-        with np.load(path) as arrays:
-            return cls(**arrays)
-
 
 @dataclass(frozen=True)
 class Trace(Arrays):
     """Positions are (x, y) in squares from the maze's top left corner: x to the right, y downwards.
 
+    Without a maze they are the first two coordinates of goal space, or its only one.
     Maps are images of the whole maze, first row on top, with NaN inside walls.
     """
 
@@ -51,3 +46,9 @@ class ValueGrids(Arrays):
     learned_steps: NDArray[np.floating]
     true_steps: NDArray[np.floating]  # infinite where there is no way
     axes: NDArray[np.str_] | None = None  # what runs across, and what up
+
+
+def load_arrays(path: Path) -> Trace | ValueGrids:
+    """Whichever kind the file holds."""
+    with np.load(path) as arrays:
+        return (Trace if "paths" in arrays else ValueGrids)(**arrays)

@@ -7,7 +7,7 @@ from pydantic import TypeAdapter, ValidationError
 from gcbench.errors import InputError
 from gcbench.fields import Name
 from gcbench.results.folder import Manifest
-from gcbench.suite.file import MethodEntry, Suite, parse_seeds
+from gcbench.suite.file import MethodRow, Suite, names_of, parse_seeds
 from gcbench.suite.plan import Choices, Plan, check_suite, make_plan
 
 NOTE = "Trained outside gcbench, which cannot vouch for its data, its budget or what it was told."
@@ -20,12 +20,14 @@ def plan_external(suite: Suite, name: str, choices: Choices, manifest: Manifest)
         raise InputError(f"the name must be text of 1 to 200 characters, not {name!r:.60}") from None
     except ValueError as error:
         raise InputError(f"seed: {error}") from None
-    if name in (entry.name for entry in suite.methods):
+    if name in (each for entry in suite.methods for each in names_of(entry)):
         raise InputError(f"{name!r} is a method of {suite.name}; give the policy a name of its own")
     # It meets the same episodes as any row, so it is planned as the one that every task has.
     tasks = [entry.model_copy(update={"params": {}, "overrides": {}}) for entry in suite.tasks]
     header = suite.header.model_copy(update={"params": {}})
-    alone = replace(suite, header=header, tasks=tasks, methods=[MethodEntry(name=name, algo="random")])
+    alone = replace(
+        suite, header=header, tasks=tasks, methods=[MethodRow(name=name, entry_name=name, algo="random")]
+    )
     plan = make_plan(alone, check_suite(alone, choices), replace(choices, seeds=seeds), manifest)
     external = [
         replace(

@@ -12,7 +12,7 @@ from gcbench.errors import InputError, describe_unknown
 from gcbench.fields import FieldError, Place, validate, within
 from gcbench.plugins.code import Code
 from gcbench.results.records import Regime
-from gcbench.suite.catalog import MODELS, OWN_ACTOR, POLICIES, find_algorithm, find_policy
+from gcbench.suite.catalog import MODELS, OWN_ACTOR, POLICIES, PUBLISHED_FORMS, find_algorithm, find_policy
 from gcbench.suite.file import MethodEntry
 from gcbench.tasks.family import TaskPlan
 from gcbench.tasks.references import Reference
@@ -53,6 +53,16 @@ class Method:
         if not self.parts:
             return "reference"
         return "online" if "simulator" in part_of(self.parts[LEARNER]).needs else "offline"
+
+    def is_as_published(self, configs: dict[str, BaseModel]) -> bool:
+        """Whether it has its paper's losses and acts as its paper does. Size and budget may differ."""
+        if self.policy != OWN_ACTOR:
+            return False
+        code, config = self.parts[LEARNER], configs[LEARNER]
+        if not code.root and str(code.module).startswith(PUBLISHED_FORMS):
+            return True
+        paper = vars(part_of(code)).get("paper")  # not an inherited one, which is another method's
+        return paper is not None and paper.footnote(config) is None
 
     def label(self, part: str) -> str:
         return part if part in MODELS else f"{self.name} {part}".strip()

@@ -12,8 +12,8 @@ from gcbench.engine.parts import part_of
 from gcbench.errors import InputError, describe_unknown
 from gcbench.fields import FieldError, within
 from gcbench.plugins.code import Code
-from gcbench.results.folder import Manifest, MazeSource, ResultsFolder, Row
-from gcbench.suite.file import MAX_EPISODES, Suite, select
+from gcbench.results.folder import Manifest, MazeSource, Naming, ResultsFolder, Row
+from gcbench.suite.file import MAX_EPISODES, MethodRow, Suite, names_of, select
 from gcbench.suite.fit import require_fit, require_workable
 from gcbench.suite.methods import LEARNER, Method, Settings, flatten, resolve_method
 from gcbench.suite.tasks import ResolvedTask, resolve_task
@@ -50,6 +50,7 @@ class Pairing:
     configs: dict[str, BaseModel]
     episodes: int
     family: Code | None = None  # the task's, if it is a user's own
+    naming: Naming = field(default_factory=Naming)
 
     def params(self, given_only: bool = False) -> dict[str, Any]:
         return {
@@ -97,6 +98,8 @@ class Plan:
                 protocol=e.protocol.name,
                 variant=e.variant,
                 records={e.seed: e.id},
+                naming=e.naming,
+                stages=_variants_by_part(e.stage) if e.stage else {},
             )
             for e in self.evaluations
         ]
@@ -118,14 +121,17 @@ def check_suite(suite: Suite, choices: Choices) -> list[Pairing]:
             raise InputError(f"the suite has {cells:,} cells, and the limit is {MAX_CELLS:,}; split it up")
         # A method's parts, and so its params, can depend on the task.
         methods = {
-            (t, m): resolve_method(entry, ("methods", m), suite.folder, task.plan)
+            (t, m): resolve_method(entry, entry.place, suite.folder, task.plan)
             for t, task in tasks.items()
             for m, entry in chosen_methods.items()
         }
         _require_takers(flatten(choices.params, ("--set",)), methods.values())
         _require_takers(flatten(suite.header.params, ("params",)), _every_method(suite, methods, tasks))
         for t, entry in chosen_tasks.items():
-            for name in entry.overrides.keys() - (names := [method.name for method in suite.methods]):
+            for name in (
+                entry.overrides.keys()
+                - (names := {n: None for m in suite.methods for n in names_of(m)}).keys()
+            ):
                 raise FieldError(("tasks", t, "overrides", name), describe_unknown("method", name, names))
             _require_takers(
                 flatten(entry.params, ("tasks", t, "params")), _every_method(suite, methods, tasks)
@@ -141,23 +147,33 @@ def _pairings(
     suite: Suite, choices: Choices, t: int, m: int, task: ResolvedTask, method: Method
 ) -> Iterator[Pairing]:
     """One, or one for each of a sweep's trials."""
-    entry = suite.tasks[t]
-    with within("methods", m):
+    entry, row = suite.tasks[t], suite.methods[m]
+    with within(*row.place):
         require_fit(method, task.plan)
     shared = flatten(suite.header.params, ("params",)) | flatten(entry.params, ("tasks", t, "params"))
-    settings = (
-        _taken_by(method, shared)
-        | flatten(suite.methods[m].params, ("methods", m, "params"))
-        | flatten(entry.overrides.get(method.name, {}), ("tasks", t, "overrides", method.name))
-        | _taken_by(method, flatten(choices.params, ("--set",)))
-    )
+    own = flatten(row.params, (*row.place, "params"))
+    for name in names_of(row):
+        own |= flatten(entry.overrides.get(name, {}), ("tasks", t, "overrides", name))
+    own |= _taken_by(method, flatten(choices.params, ("--set",)))
     episodes = choices.episodes or entry.episodes or suite.header.episodes
     for name, (base, trial) in (choices.trials or {method.name: (method.name, {})}).items():
         if base == method.name:
-            configs = method.configure(settings | flatten(trial, ("--param",)))
-            with within("methods", m):
+            given = _with_varied(own | flatten(trial, ("--param",)), row)
+            configs = method.configure(_taken_by(method, shared) | given)
+            with within(*row.place):
                 require_workable(method, configs, task.plan)
-            yield Pairing(task.plan, replace(method, name=name), configs, episodes, task.family)
+            naming = Naming(task=entry.label)
+            if not choices.trials:
+                ablation = row.entry_name if row.varied else None
+                naming = Naming(method=row.label, task=entry.label, ablation=ablation, varied=row.varied)
+            yield Pairing(task.plan, replace(method, name=name), configs, episodes, task.family, naming)
+
+
+def _with_varied(settings: Settings, row: MethodRow) -> Settings:
+    """A row is named after its varied params, so nothing else may set them."""
+    for key in row.varied.keys() & settings.keys():
+        raise FieldError(settings[key][1], f"{row.entry_name} takes {key} from its `vary`")
+    return settings | flatten(row.varied, (*row.place, "vary"))
 
 
 def make_plan(
@@ -230,7 +246,15 @@ def _evaluations(suite: str, pairing: Pairing, setup: Setup, seed: int, split: S
                 inspector=task.inspector,
                 stage=stage,
                 reference=reference,
+                as_published=method.is_as_published(configs),
+                naming=pairing.naming,
             )
+
+
+def _variants_by_part(acting: Stage) -> dict[str, str]:
+    """The method's learner is "", its policy "policy", and a shared model goes by its name."""
+    variants = {LEARNER if need == "critic" else need: part.variant for need, part in acting.parts.items()}
+    return variants | {"policy" if acting.is_policy else LEARNER: acting.variant}
 
 
 def _with_stages(evaluations: list[Evaluation]) -> list[Job]:
@@ -254,7 +278,7 @@ def _every_method(
         task = tasks.get(t) or resolve_task(t, suite)
         for m, entry in enumerate(suite.methods):
             if (t, m) not in chosen:
-                yield resolve_method(entry, ("methods", m), suite.folder, task.plan)
+                yield resolve_method(entry, entry.place, suite.folder, task.plan)
 
 
 def _require_takers(settings: Settings, methods: Iterable[Method]) -> None:

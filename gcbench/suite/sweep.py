@@ -91,7 +91,7 @@ def plan_sweep(
     pairings = [pairing for pairing in check_suite(suite, choices) if pairing.method.parts]
     methods = {pairing.method.name: pairing for pairing in pairings}
     for axis in axes:
-        if axis.method and axis.method not in methods:
+        if axis.method and axis.method not in {*methods, *(each.naming.ablation for each in pairings)}:
             raise InputError(describe_unknown("trained method", axis.method, methods))
         if axis.key in choices.params:
             raise InputError(f"{axis.key} is given to both --set and --param")
@@ -99,7 +99,8 @@ def plan_sweep(
     planned: dict[str, tuple[str, Trial]] = {}
     sizes = {}
     for name, pairing in methods.items():
-        own = list({axis.key: axis for axis in axes if axis.method in (None, name)}.values())
+        names = None, name, pairing.naming.ablation
+        own = list({axis.key: axis for axis in axes if axis.method in names}.values())
         if not own:
             raise InputError(f"no --param applies to {name}; give it one, or choose methods with --method")
         for axis in own:

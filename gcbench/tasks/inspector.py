@@ -37,13 +37,19 @@ class Inspector:
 
 
 def sample_paths(problem: Problem, scored: Scored) -> Trace | None:
-    """Some of the episodes, failures first, if there is a ground to draw them on."""
+    """Some of the episodes, failures first: on the task's ground, or else wherever goals are points."""
     environment = problem.environment
-    if not (environment and (ground := environment.ground) and isinstance(scored, Rollouts)):
+    if not (environment and isinstance(scored, Rollouts)):
+        return None
+    if not ((ground := environment.ground) or environment.has_geometry):
         return None
     reached = np.asarray(scored.at_goal.any(axis=1))
     shown = list(dict.fromkeys([*np.flatnonzero(~reached)[:FAILED_PATHS], *range(len(reached))]))[:PATHS]
     paths = scored.paths[shown, :: max(1, problem.horizon // FRAMES)]
+    if not ground:
+        return Trace(
+            paths=paths[..., : scored.goals.shape[1]], goals=scored.goals[shown, :2], reached=reached[shown]
+        )
     return Trace(
         paths=ground.to_drawing(paths).astype(np.float16),
         goals=ground.to_drawing(scored.goals[shown, :2]),

@@ -121,4 +121,4 @@ def rows_of(markdown, table=0):
     """The nth Markdown table as {label: entries}, its header under "Method"."""
     grid = [block for block in markdown.split("\n\n") if block.startswith("|")][table]
     rows = [[cell.strip() for cell in line[2:-2].split(" | ")] for line in grid.splitlines()]
-    return {label: entries for label, *entries in rows if not label.startswith(":")}
+    return {label: entries for label, *entries in rows if any(entries) and not label.startswith(":")}

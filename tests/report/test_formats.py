@@ -53,7 +53,7 @@ def test_csv_has_a_row_per_seed(tmp_path):
 
 def test_json_holds_the_numbers_and_exact_labels(odd):
     [comparison] = json.loads(report(odd, "json"))["comparisons"]
-    worse, better = comparison["methods"]
+    better, worse = comparison["methods"]
     assert (worse["method"], comparison["improvement_over"]) == (ESCAPE_SEQUENCE, LABEL)
     assert worse["probability_of_improvement"] == 0
     cell = better["tasks"][LABEL]
@@ -69,7 +69,7 @@ def test_markdown_labels_stay_text(odd):
     page = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(report(odd, "markdown"))
     assert f">{escape(LABEL)} [1]</td>" in page
     assert set(re.findall(r"<(\w+)", page)) == {
-        *("h2", "p", "ul", "li", "strong", "table", "thead", "tbody", "tr", "th", "td")
+        *("h2", "p", "ul", "li", "em", "strong", "table", "thead", "tbody", "tr", "th", "td")
     }
 
 

@@ -34,7 +34,7 @@ def _columns(board: Scoreboard) -> list[Column]:
 def _draw_column(axes: Axes, board: Scoreboard, column: Column, palette: Palette) -> None:
     methods = board.comparison.methods
     for row, method in enumerate(methods):
-        if row and method.regime != methods[row - 1].regime:
+        if row and method.group != methods[row - 1].group:
             axes.axhline(row - 0.5, color="0.6", linewidth=0.5)
         if (sample := method.samples.get(column.name)) and sample.shortfall:
             axes.text(0.02, row, sample.shortfall, transform=axes.get_yaxis_transform(), va="center", size=6)

@@ -6,7 +6,7 @@ from zlib import error as ZlibError
 from gcbench.errors import InputError
 from gcbench.report.comparison import Method
 from gcbench.results.records import Record
-from gcbench.results.traces import Arrays
+from gcbench.results.traces import Arrays, load_arrays
 
 
 def first_traced[Kept: Arrays](method: Method, task: str, kind: type[Kept]) -> tuple[Record, Kept] | None:
@@ -14,9 +14,10 @@ def first_traced[Kept: Arrays](method: Method, task: str, kind: type[Kept]) -> t
     for run in method.samples[task].runs if task in method.samples else []:
         if run.record and run.trace_path.exists():
             try:
-                return run.record, kind.load(run.trace_path)
+                arrays = load_arrays(run.trace_path)
             except BadZipFile, ZlibError, EOFError, TypeError, ValueError:
                 raise InputError(
                     f"{run.trace_path} is damaged; delete it to draw the figures without it"
                 ) from None
+            return (run.record, arrays) if isinstance(arrays, kind) else None
     return None

@@ -4,7 +4,7 @@ import html
 from base64 import b64encode
 from collections.abc import Iterable
 
-from gcbench.report.table import Entry, Footnotes, Line, Table, printable
+from gcbench.report.table import Entry, Footnotes, Line, Section, Table, printable
 
 HEAD = """<!DOCTYPE html>
 <html lang="en">
@@ -23,6 +23,7 @@ tbody tr:hover { background: #f2f4f7; }
 th, td { padding: 0.2rem 0.6rem; text-align: right; white-space: nowrap; }
 th:first-child { text-align: left; }
 tbody th { font-weight: normal; }
+th[scope="rowgroup"] { font-style: italic; }
 sup { line-height: 0; }
 p, ol, summary { color: #4a4a4a; font-size: 0.87rem; }
 summary { cursor: pointer; margin: 0.5rem 0; }
@@ -56,8 +57,14 @@ def _table(table: Table) -> str:
         label = escape(line.label) + footnotes.marks(line, "<sup>%s</sup>")
         return f'<tr><th scope="row">{label}</th>{"".join(map(_entry, line.entries))}</tr>\n'
 
+    def body(section: Section) -> str:
+        heading = (
+            f'<tr><th scope="rowgroup" colspan="{len(table.header)}">{escape(section.heading)}</th></tr>\n'
+        )
+        return f"<tbody>\n{heading if section.heading else ''}{''.join(map(row, section.lines))}</tbody>\n"
+
     header = "".join(f'<th scope="col">{escape(name)}</th>' for name in table.header)
-    groups = "".join(f"<tbody>\n{''.join(map(row, group))}</tbody>\n" for group in table.groups)
+    groups = "".join(map(body, table.sections))
     notes = "".join(f"<li>{escape(note)}</li>" for note in footnotes.numbers)
     return (
         f"<h2>{escape(table.title)}</h2>\n"

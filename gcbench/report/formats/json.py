@@ -49,6 +49,7 @@ def _method(board: Scoreboard, method: Method) -> dict[str, object]:
     return {
         "method": method.name,
         "regime": method.regime,
+        "group": method.group,
         "notes": method.notes,
         "mean": _estimate(method, board.mean),
         "iqm": _estimate(method, board.iqm),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from gcbench.report.table import Entry, Footnotes, Line, Table, printable
+from gcbench.report.table import Entry, Footnotes, Line, Section, Table, printable
 
 ESCAPES = str.maketrans(
     {
@@ -51,13 +51,17 @@ def _table(table: Table) -> str:
         label = escape(line.label) + footnotes.marks(line, "$^{%s}$")
         return " & ".join([label, *map(_entry, line.entries)]) + r" \\"
 
+    def body(section: Section) -> str:
+        heading = rf"\multicolumn{{{len(table.header)}}}{{l}}{{\emph{{{escape(section.heading)}}}}} \\"
+        return "\n".join([heading] * bool(section.heading) + list(map(row, section.lines)))
+
     header = " & ".join(map(escape, table.header)) + r" \\"
     return TEMPLATE % {
         "title": escape(table.title),
         "caption": escape(table.caption),
         "legend": escape(" ".join(table.legend)),
         "alignment": "r" * (len(table.header) - 1),
-        "body": "\n\\midrule\n".join([header, *("\n".join(map(row, group)) for group in table.groups)]),
+        "body": "\n\\midrule\n".join([header, *map(body, table.sections)]),
         "notes": "".join(f"$^{{{n}}}$ {escape(note)}\\par\n" for note, n in footnotes.numbers.items()),
     }
 

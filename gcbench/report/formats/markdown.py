@@ -20,8 +20,11 @@ def render(tables: Iterable[Table]) -> str:
 def _table(table: Table) -> str:
     footnotes = Footnotes(table.lines)
     rows = [list(map(escape, table.header))]
-    for line in table.lines:
-        rows.append([escape(line.label) + footnotes.marks(line, " [%s]"), *map(_entry, line.entries)])
+    for section in table.sections:
+        if section.heading:
+            rows.append([f"*{escape(section.heading)}*", *[""] * (len(table.header) - 1)])
+        for line in section.lines:
+            rows.append([escape(line.label) + footnotes.marks(line, " [%s]"), *map(_entry, line.entries)])
     first, *others = (max(3, *map(len, column)) for column in zip(*rows, strict=True))
     rows.insert(1, [":".ljust(first, "-"), *(":".rjust(width, "-") for width in others)])
     grid = [

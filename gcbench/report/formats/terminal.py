@@ -43,8 +43,10 @@ def _grid(table: Table, footnotes: Footnotes, columns: slice) -> rich.table.Tabl
     grid = rich.table.Table(box=rich.box.HORIZONTALS, pad_edge=False, padding=(0, 0, 0, 1))
     for index, name in enumerate([table.header[0], *table.header[1:][columns]]):
         grid.add_column(_text(name), justify="right" if index else "left", overflow="fold", no_wrap=index > 0)
-    for group in table.groups:
-        for line in group:
+    for section in table.sections:
+        if section.heading:
+            grid.add_row(_text(section.heading, "italic"))
+        for line in section.lines:
             entries = [_text(entry.text, "bold" if entry.bold else "") for entry in line.entries[columns]]
             grid.add_row(_text(line.label + footnotes.marks(line, " [%s]")), *entries)
         grid.add_section()

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 from gcbench.report.formats import markdown
 from gcbench.report.gate.check import Finding, Verdict, exit_code
 from gcbench.report.setting import SOURCE_NAMES
-from gcbench.report.table import BLANK, Entry, Line, Table, printable
+from gcbench.report.table import BLANK, Entry, Line, Section, Table, printable
 
 HEADLINES = {0: "passed", 1: "regression", 3: "incomplete or not comparable"}
 JUNIT_TAGS = {
@@ -35,14 +35,22 @@ def markdown_summary(findings: list[Finding]) -> str:
             "Smallest visible drop",
             "Verdict",
         ],
-        [[_line(finding) for finding in findings]],
+        [Section([_line(finding) for finding in findings])],
         ["A smaller drop than the one shown is within seed noise or the tolerance; more seeds narrow it."],
     )
     critics = Table(
         "Value accuracy",
         "The mean rank correlation of each critic's distances with the true ones; (n) counts seeds.",
         ["Method", "Task", "Protocol", "Baseline", "Now", "Change", "Smallest visible drop"],
-        [[_critic_line(finding) for finding in findings if finding.allowed_correlation_drop is not None]],
+        [
+            Section(
+                [
+                    _critic_line(finding)
+                    for finding in findings
+                    if finding.allowed_correlation_drop is not None
+                ]
+            )
+        ],
     )
     return markdown.render([table, critics] if critics.lines else [table])
 
