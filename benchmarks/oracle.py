@@ -9,10 +9,10 @@ from benchmarks.effort import Effort
 from benchmarks.mazes import SMALL_AND_LARGE
 from benchmarks.table import Table, duration, growth, speed_up
 from benchmarks.timing import measure_once
-from gcbench.tasks.maze2d import bellman
 from gcbench.tasks.maze2d.layout import Maze
-from gcbench.tasks.maze2d.oracle import TOLERANCE, Resolution, Solution, solution_for
 from gcbench.tasks.maze2d.protocols import PLACEMENTS
+from gcbench.tasks.maze2d.rows import bellman
+from gcbench.tasks.maze2d.rows.oracle import TOLERANCE, Resolution, Solution, solution_for
 
 COARSE = Resolution(velocities=5)
 

@@ -45,8 +45,8 @@ def validate(suite: SuiteName) -> None:
     """Check a suite, and try each of its plug-ins for a few steps. Fetches no data."""
     from gcbench.execute.trial import try_suite
     from gcbench.report.setting import varying_fields
-    from gcbench.report.table import printable
     from gcbench.suite.file import load_suite
+    from gcbench.text import printable
 
     loaded = load_suite(suite)
     pairings = try_suite(loaded, lambda line: print(printable(line)))
@@ -90,10 +90,10 @@ def _tasks() -> Iterator[tuple[str, ...]]:
 
 
 def _algorithms() -> Iterator[tuple[str, ...]]:
-    from gcbench.suite.catalog import ALGORITHMS
+    from gcbench.suite.catalog import ALGORITHMS, CONTROLS
     from gcbench.suite.methods import every_reference
 
-    yield from ((name, *_describe(module)) for name, module in ALGORITHMS.items())
+    yield from ((name, *_describe(module)) for name, module in (ALGORITHMS | CONTROLS).items())
     yield from (
         (name, "A reference row, not trained.", _defaults(config))
         for name, config in every_reference().items()

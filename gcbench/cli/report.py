@@ -107,7 +107,7 @@ def _load(folders: list[Path], with_reference: bool) -> list[Run]:
 
 
 def warn(messages: list[str]) -> None:
-    from gcbench.report.table import printable
+    from gcbench.text import printable
 
     for message in messages:
         print(f"warning: {printable(message)}", file=sys.stderr)

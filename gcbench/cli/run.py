@@ -84,9 +84,9 @@ def run(
     from gcbench.execute.run import Execution, describe_run, run_suite
     from gcbench.execute.work import Workplace
     from gcbench.report.runs import describe_stale
-    from gcbench.report.summary import print_summary
-    from gcbench.report.table import printable
+    from gcbench.report.summary import print_summary, write_summary
     from gcbench.results.folder import ResultsFolder
+    from gcbench.text import printable
 
     folder = ResultsFolder(out.expanduser().absolute())
     choices = _choices(tasks, methods, seeds, sets, episodes, data)
@@ -96,7 +96,8 @@ def run(
     if dry_run:
         print(describe_run(loaded, choices, execution))
         return
-    runs, failures, _, replaced, written = run_suite(loaded, choices, execution)
+    failures, _, replaced = run_suite(loaded, choices, execution)
+    runs, written = write_summary(folder)
     print_summary(runs)
     warn(describe_stale(runs))
     if replaced:
@@ -136,6 +137,7 @@ def sweep(
     """Search over params, on seeds and episodes apart from the reported ones."""
     from gcbench.execute.run import Execution, describe_run, run_suite
     from gcbench.execute.work import Workplace
+    from gcbench.report.summary import write_summary
     from gcbench.results.folder import ResultsFolder
     from gcbench.suite.file import load_suite
     from gcbench.suite.sweep import Axis, plan_sweep
@@ -150,6 +152,7 @@ def sweep(
         print(describe_run(planned.suite, planned.choices, execution))
         return
     outcome = run_suite(planned.suite, planned.choices, execution)
+    write_summary(folder)
     print(planned.ranking(folder, outcome.cells))
     _exit_on(outcome.failures, out)
 

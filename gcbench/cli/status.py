@@ -12,8 +12,8 @@ def status(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("resu
     """Count a results folder's finished, failed and missing cells, and those queued or running on Slurm."""
     from gcbench.execute.slurm_queue import Queue
     from gcbench.report.runs import load_runs
-    from gcbench.report.table import printable
     from gcbench.results.folder import ResultsFolder
+    from gcbench.text import printable
 
     runs = load_runs([folder])
     # A folder that was copied off its cluster has no queue to ask.

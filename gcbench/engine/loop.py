@@ -14,7 +14,7 @@ import torch
 
 from gcbench.api import Batch, Learner, Sampler
 from gcbench.engine.divergence import CheckedUpdate, DivergedError, require_finite
-from gcbench.engine.sources import Experience
+from gcbench.engine.sources import Source
 from gcbench.engine.step.eager import EagerUpdate, Update
 from gcbench.results.atomic import atomic_file
 from gcbench.results.checkpoints import Snapshot, StageFolder
@@ -46,7 +46,7 @@ def train_round(learner: Learner, data: Sampler, update: Update, done: int) -> t
 
 def train(
     learner: Learner,
-    experience: Experience,
+    source: Source,
     update: Update,
     seed: object,
     folder: StageFolder,
@@ -58,12 +58,12 @@ def train(
 
     Given how an earlier attempt diverged, it goes only that far, and raises a more exact error.
     """
-    cost, snapshots = _resume(learner, experience, folder)
+    cost, snapshots = _resume(learner, source, folder)
     steps, next_save = learner.config.steps, time.monotonic() + SAVE_SECONDS
     while cost.updates < steps:
         started = time.process_time()
         seed_torch(seed, cost.updates)
-        data = experience.sampler(min(1, (cost.updates + learner.round_steps) / steps))
+        data = source.sampler(min(1, (cost.updates + learner.round_steps) / steps))
         if retraced and cost.updates >= retraced.done:
             train_round(learner, data, CheckedUpdate(_by_rounds(update), cost.updates), cost.updates)
             raise retraced  # a GPU need not repeat itself
@@ -75,7 +75,7 @@ def train(
             snapshots.append(Snapshot(cost=cost, size=_save(learner.state_dict(), folder.weights_path(cost))))
         if is_snapshot or time.monotonic() > next_save:
             saving = time.monotonic()
-            _save(_resume_state(learner, experience, cost, snapshots), folder.resume_path)
+            _save(_resume_state(learner, source, cost, snapshots), folder.resume_path)
             next_save = time.monotonic() + max(SAVE_SECONDS, 100 * (time.monotonic() - saving))
     return snapshots
 
@@ -100,19 +100,17 @@ def _save(state: object, path: Path) -> int:
     return path.stat().st_size
 
 
-def _resume_state(
-    learner: Learner, experience: Experience, cost: Cost, snapshots: list[Snapshot]
-) -> dict[str, Any]:
+def _resume_state(learner: Learner, source: Source, cost: Cost, snapshots: list[Snapshot]) -> dict[str, Any]:
     return {
         "weights": learner.state_dict(),
-        "experience": experience.state_dict(),
+        "experience": source.state_dict(),
         "optimizer": learner.optimizer.state_dict()["state"],
         "cost": cost.model_dump(),
         "snapshots": [snapshot.model_dump() for snapshot in snapshots],
     }
 
 
-def _resume(learner: Learner, experience: Experience, folder: StageFolder) -> tuple[Cost, list[Snapshot]]:
+def _resume(learner: Learner, source: Source, folder: StageFolder) -> tuple[Cost, list[Snapshot]]:
     """If anything is absent or cut off, start again: the result is the same."""
     optimizer = learner.optimizer
     try:
@@ -123,6 +121,6 @@ def _resume(learner: Learner, experience: Experience, folder: StageFolder) -> tu
     if not folder.holds(snapshots):
         return Cost(), []
     learner.load_state_dict(state["weights"])
-    experience.load_state_dict(state["experience"])
+    source.load_state_dict(state["experience"])
     optimizer.load_state_dict(optimizer.state_dict() | {"state": state["optimizer"]})
     return Cost(**state["cost"]), snapshots

@@ -23,5 +23,5 @@ def is_trained(code: Code) -> bool:
 
 
 def gives(code: Code, method: str) -> bool:
-    """Whether it is a learner with its own `act` or `distance`."""
-    return is_trained(code) and getattr(part_of(code), method) is not getattr(Learner, method)
+    """Whether it has its own `act` or `distance`."""
+    return getattr(part_of(code), method, None) not in (None, getattr(Learner, method))

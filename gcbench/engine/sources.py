@@ -11,7 +11,7 @@ from gcbench.engine.simulator import TrueSimulator
 from gcbench.tasks.environment import Symmetry
 
 
-class Experience(nn.Module):
+class Source(nn.Module):
     """Whatever must survive an interruption is a buffer."""
 
     def sampler(self, progress: float) -> Sampler:
@@ -19,7 +19,7 @@ class Experience(nn.Module):
         raise NotImplementedError
 
 
-class Fixed(Experience):
+class Fixed(Source):
     """A dataset. An on-policy learner ignores it, and plays fresh rollouts as it draws."""
 
     def __init__(self, data: Sampler) -> None:
@@ -30,7 +30,7 @@ class Fixed(Experience):
         return self.data
 
 
-class Collected(Experience):
+class Collected(Source):
     """A replay, filled by the learner's own noisy actions."""
 
     drawable: Tensor  # [episodes, horizon + 1]

@@ -1,5 +1,6 @@
 """Training a stage, and bringing a trained one back."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 from types import SimpleNamespace
@@ -16,7 +17,8 @@ from gcbench.engine.loop import Observer, keep_untrained, load_tensors, seed_tor
 from gcbench.engine.parts import config_of, part_of
 from gcbench.engine.pixels import FromPixels
 from gcbench.engine.simulator import TrueSimulator
-from gcbench.engine.sources import Collected, Experience, Fixed
+from gcbench.engine.sources import Collected, Fixed, Source
+from gcbench.engine.step import accelerate
 from gcbench.plugins.code import Code
 from gcbench.results.checkpoints import StageFolder, StageSummary
 from gcbench.results.folder import ResultsFolder
@@ -35,12 +37,18 @@ class Blueprint(BaseModel):
     role: Literal["algo", "policy"] = "algo"
 
 
-def run_stage(stage: Stage, folder: ResultsFolder, device: devices.Device, observe: Observer) -> None:
+def run_stage(
+    stage: Stage,
+    folder: ResultsFolder,
+    device: devices.Device,
+    observe: Observer,
+    announce_device: Callable[[str], None] = lambda _: None,
+) -> None:
     try:
-        return _run_stage(stage, folder, device, observe)
+        return _run_stage(stage, folder, device, observe, announce_device)
     except DivergedError as error:
         rough = error.with_traceback(None)  # whose frames hold the learner and its replay
-    return _run_stage(stage, folder, device, lambda *_: None, rough)
+    return _run_stage(stage, folder, device, lambda *_: None, announce_device, rough)
 
 
 def _run_stage(
@@ -48,28 +56,30 @@ def _run_stage(
     folder: ResultsFolder,
     device: devices.Device,
     observe: Observer,
+    announce_device: Callable[[str], None],
     retraced: DivergedError | None = None,
 ) -> None:
     simulator, files = simulator_for(stage), stage.files(folder)
     parts: dict[str, Any] = {name: load_stage(part, folder) for name, part in stage.parts.items()}
     built, precision = build(stage, simulator, **parts), "float32"
     if isinstance(built, Learner):
-        chosen = devices.choose(device, built)
-        devices.move([built, *parts.values()], chosen)
-        if simulator:
-            simulator.device = chosen
-        update = devices.accelerate(built, chosen)
-        snapshots = train(
-            built,
-            source_of(stage, built, simulator, chosen),
-            update,
-            (stage.seed, part_of(stage.code).__name__),
-            files,
-            simulator.take_steps if simulator else lambda: 0,
-            observe,
-            retraced,
-        )
-        precision = getattr(update, "precision", precision)
+        with devices.claim(device, built) as chosen:
+            announce_device(devices.describe(chosen))
+            devices.move([built, *parts.values()], chosen)
+            if simulator:
+                simulator.device = chosen
+            update = accelerate(built, chosen)
+            snapshots = train(
+                built,
+                source_of(stage, built, simulator, chosen),
+                update,
+                (stage.seed, part_of(stage.code).__name__),
+                files,
+                simulator.take_steps if simulator else lambda: 0,
+                observe,
+                retraced,
+            )
+        precision = update.precision
     else:
         snapshots = keep_untrained(built, files)
     blueprint = _blueprint(stage, simulator).model_dump(mode="json")
@@ -94,7 +104,7 @@ def exploration_of(stage: Stage, learner: Learner) -> Exploration | None:
     return learner.exploration(learner.config)
 
 
-def source_of(stage: Stage, learner: Learner, simulator: TrueSimulator | None, device: str) -> Experience:
+def source_of(stage: Stage, learner: Learner, simulator: TrueSimulator | None, device: str) -> Source:
     if simulator and (exploration := exploration_of(stage, learner)):
         return Collected(learner, simulator, exploration).to(device)
     return Fixed(sampler_of(stage.problem, device))

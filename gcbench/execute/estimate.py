@@ -10,9 +10,11 @@ from gcbench.engine.jobs import Evaluation, Job, Stage
 from gcbench.engine.parts import is_trained
 from gcbench.engine.rehearsal import first_data, for_rehearsal, stand_in
 from gcbench.engine.stages import exploration_of, simulator_for
+from gcbench.engine.step import accelerate
 from gcbench.execute.progress import describe_seconds
+from gcbench.nets.pure import SHORTCUT
 
-TIMED_SECONDS = 0.1
+TIMED_SECONDS, TIMED_UPDATES = 0.1, 16
 LARGE_BATCH = 1024  # a larger one is timed at a fraction of its size, and scaled up
 PLANNING_FACTOR = 8  # of the time that scoring takes, for a policy that plans as it acts
 
@@ -65,12 +67,15 @@ def _training_seconds(stage: Stage) -> float:
 def _time(learner: Learner, data: Sampler) -> float:
     config, updates = learner.config, min(learner.round_steps, learner.config.steps)
     batch_size = config.batch_size if config.batch_size <= LARGE_BATCH else 128
-    for _ in range(2):  # the first pass pays for what is set up once
+    update = accelerate(learner, "cpu")
+    for seconds in (0, TIMED_SECONDS):  # the first pass pays for compiling, and whatever is set up once
         started = time.process_time()
-        batches = learner.draw(data, (updates, batch_size))
-        drawn, done = time.process_time(), 0
-        while not done or time.process_time() < drawn + TIMED_SECONDS:
-            learner.update({name: tensor[done % updates] for name, tensor in batches.items()})
-            done += 1
+        with SHORTCUT.set(update.acting):
+            batches = learner.draw(data, (updates, batch_size))
+        few, done = {name: tensor[:TIMED_UPDATES] for name, tensor in batches.items()}, 0
+        drawn = time.process_time()
+        while not done or time.process_time() < drawn + seconds:
+            update.run_round(few.copy)
+            done += min(updates, TIMED_UPDATES)
     per_update = (time.process_time() - drawn) / done * config.batch_size / batch_size
     return config.steps * ((drawn - started) / updates + per_update)

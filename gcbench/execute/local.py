@@ -15,7 +15,7 @@ from gcbench.engine.jobs import Job, Rehearsal, runs_users_code
 from gcbench.errors import InputError
 from gcbench.execute.parcel import Parcel
 from gcbench.execute.progress import Display
-from gcbench.execute.work import ONE_THREAD, Workplace, record_failure
+from gcbench.execute.work import ONE_THREAD, Listener, Workplace, record_failure
 from gcbench.execute.worker import ALIVE, CAN_FORK, DEBUGGING
 
 
@@ -44,7 +44,7 @@ class Worker:
     def perform(
         self,
         parcel: Parcel,
-        progress: Callable[[float], None] = lambda _: None,
+        progress: Listener = lambda _: None,
         pause: Callable[[], None] = lambda: None,
         notify: Callable[[str], None] = lambda _: None,
     ) -> str | None:

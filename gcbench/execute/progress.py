@@ -7,7 +7,8 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn
 
 from gcbench.engine.jobs import Job, Stage
-from gcbench.report.table import printable
+from gcbench.execute.work import Placed
+from gcbench.text import printable
 
 EVALUATION_WEIGHT = 0.05  # of a stage's time, roughly
 
@@ -17,6 +18,7 @@ class Display:
 
     def __init__(self, jobs: list[Job]) -> None:
         self.failures: dict[str, str] = {}  # causes, by job id
+        self.labels: dict[str, str] = {}  # with the device, by job id
         self.notices: set[str] = set()
         self.console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
         self.bars = Progress(
@@ -51,8 +53,12 @@ class Display:
     def start(self, job: Job) -> None:
         self.active[job.id] = self.bars.add_task(printable(job.label), total=1, left=""), 0.0
 
-    def advance(self, job: Job, fraction: float) -> None:
+    def advance(self, job: Job, fraction: float | Placed) -> None:
         bar = self.active[job.id][0]
+        if isinstance(fraction, Placed):
+            self.labels[job.id] = f"{job.label} on {fraction.device}"
+            self.bars.update(bar, description=printable(self.labels[job.id]))
+            return
         self.active[job.id] = bar, fraction * _weight(job)
         self.bars.update(bar, completed=fraction)
         self._refresh()
@@ -67,7 +73,8 @@ class Display:
             if not any(stage.id in self.failures for stage in job.needs):
                 self.console.print(printable(f"FAILED {job.label}: {failure}"), style="red")
         elif isinstance(job, Stage):
-            self.console.print(printable(f"Trained {job.label} ({self.finished / self.total:.0%}, {left})"))
+            label = self.labels.get(job.id, job.label)
+            self.console.print(printable(f"Trained {label} ({self.finished / self.total:.0%}, {left})"))
 
     def _refresh(self) -> str:
         done = self.finished + sum(progress for _, progress in list(self.active.values()))

@@ -1,4 +1,4 @@
-"""Running a suite from start to table."""
+"""Running a suite from its file to its records."""
 
 import os
 from collections.abc import Sequence
@@ -14,8 +14,6 @@ from gcbench.execute.observers import require_dashboard
 from gcbench.execute.progress import Display
 from gcbench.execute.slurm import check_slurm, run_on_slurm
 from gcbench.execute.work import Workplace
-from gcbench.report.runs import Run, load_runs
-from gcbench.report.summary import write_summary
 from gcbench.results.folder import Row
 from gcbench.suite.file import Suite
 from gcbench.suite.plan import Choices, check_suite, make_plan
@@ -40,15 +38,13 @@ class Execution:
 
 
 class Outcome(NamedTuple):
-    runs: list[Run]  # all that the folder now holds
     failures: list[str]  # a line for each of the suite's cells that failed
     cells: list[Row]  # those that this run asked for, one to a row
     replaced: list[Row]  # finished rows that have left the report
-    written: list[str]  # the names of the report and its figures
 
 
 def run_suite(suite: Suite, choices: Choices, execution: Execution) -> Outcome:
-    """Do whatever is not finished, and write the report."""
+    """Do whatever is not finished."""
     place = execution.place
     with Crew(execution.workers) as crew:  # first, since a plug-in may change the variables as it is imported
         pairings = check_suite(suite, choices)
@@ -74,11 +70,9 @@ def run_suite(suite: Suite, choices: Choices, execution: Execution) -> Outcome:
         with Display(pending) as display:
             execute(pending, place, display=display)
     replaced = ledger.close(display.failures)
-    runs = load_runs([place.folder.path])
-    written = write_summary(place.folder, runs)
     failed = (job for job in plan.evaluations if job.id in display.failures)
     failures = [f"{job.label}: {display.failures[job.id]}" for job in failed]
-    return Outcome(runs, failures, plan.rows, replaced, written)
+    return Outcome(failures, plan.rows, replaced)
 
 
 def describe_run(suite: Suite, choices: Choices, execution: Execution) -> str:

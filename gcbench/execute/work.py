@@ -29,6 +29,14 @@ ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_
 
 
 @dataclass(frozen=True)
+class Placed:
+    device: str
+
+
+type Listener = Callable[[float | Placed], None]  # hears of a job's device, and of the fraction that is done
+
+
+@dataclass(frozen=True)
 class Workplace:
     folder: ResultsFolder
     device: Device = "auto"
@@ -36,7 +44,7 @@ class Workplace:
 
 
 def perform(
-    job: Job, place: Workplace, progress: Callable[[float], None] = lambda _: None, is_alone: bool = False
+    job: Job, place: Workplace, progress: Listener = lambda _: None, is_alone: bool = False
 ) -> str | None:
     """Do the job unless it is done. Returns the cause if it failed.
 
@@ -82,7 +90,7 @@ def _prepare(plugins: list[Code]) -> None:
             import_from(plugin.root, plugin.digest)  # for the imports inside its functions
 
 
-def _do(job: Job, place: Workplace, progress: Callable[[float], None], is_alone: bool) -> None:
+def _do(job: Job, place: Workplace, progress: Listener, is_alone: bool) -> None:
     folder, inputs = place.folder, Inputs.of_libraries()
     if isinstance(job, Stage) and not job.has_current_inputs(folder):
         job.forget(folder)
@@ -100,7 +108,7 @@ def _do(job: Job, place: Workplace, progress: Callable[[float], None], is_alone:
         Watch(job.setup.suite_file.parent, [cache_folder(""), store_root(), *_stored_in(folder)], note)
     if isinstance(job, Stage):
         with observing(job, folder, place.dashboards, progress) as observe:
-            run_stage(job, folder, place.device, observe)
+            run_stage(job, folder, place.device, observe, lambda name: progress(Placed(name)))
     else:
         record = run_evaluation(job, folder)
         folder.save(with_inputs(record, inputs, job, folder))

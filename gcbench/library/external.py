@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from gcbench.engine.evaluation import record_of
 from gcbench.errors import InputError
 from gcbench.library.suites import load_results
-from gcbench.report.runs import load_runs
 from gcbench.report.summary import write_summary
 from gcbench.results.folder import ResultsFolder
 from gcbench.suite.external import plan_external
@@ -53,7 +52,7 @@ def evaluate(
     for job, episodes_played in zip(plan.evaluations, scored, strict=True):
         folder.save(record_of(job, episodes_played, folder))
     folder.expect(plan.rows, plan.source)
-    write_summary(folder, load_runs([folder.path]))
+    write_summary(folder)
     return load_results(out)
 
 

@@ -10,6 +10,7 @@ from gcbench.engine.devices import Device
 from gcbench.execute.run import Execution, run_suite
 from gcbench.execute.work import Workplace
 from gcbench.report.frame import results_frame
+from gcbench.report.summary import write_summary
 from gcbench.results.attempts import begin_attempt
 from gcbench.results.folder import ResultsFolder
 from gcbench.suite.file import load_suite
@@ -39,7 +40,9 @@ def run(
     begin_attempt(out, suite, tasks, methods)
     choices = Choices(tasks, methods, seeds, dict(params or {}), episodes, data)
     place = Workplace(ResultsFolder(Path(out).expanduser().absolute()), device)
-    if failures := run_suite(load_suite(suite), choices, Execution(place, jobs, force=force)).failures:
+    failures = run_suite(load_suite(suite), choices, Execution(place, jobs, force=force)).failures
+    write_summary(place.folder)
+    if failures:
         raise FailedJobsError("\n".join(failures))
     return load_results(out)
 

@@ -7,7 +7,7 @@ from gcbench import __version__
 from gcbench.report.comparison import Comparison, compare
 from gcbench.report.formats import markdown, terminal
 from gcbench.report.own_files import OwnFiles
-from gcbench.report.runs import Run
+from gcbench.report.runs import Run, load_runs
 from gcbench.report.scoreboard import score
 from gcbench.report.tables import report_tables, score_table
 from gcbench.results.atomic import write_text
@@ -22,8 +22,9 @@ def print_summary(runs: list[Run]) -> None:
     terminal.show([score_table(board, brief=True) for board in score(compare(runs))])
 
 
-def write_summary(folder: ResultsFolder, runs: list[Run]) -> list[str]:
-    """Write the report and two figures, and name them. The figures are drawn only if a cell has changed."""
+def write_summary(folder: ResultsFolder) -> tuple[list[Run], list[str]]:
+    """Write the report and, if a cell has changed, two figures. Returns the runs and the files' names."""
+    runs = load_runs([folder.path])
     comparisons, stamp = compare(runs), folder.path / ".figures-drawn"
     with folder.lock("summary"):
         own = OwnFiles(folder.path)
@@ -42,7 +43,7 @@ def write_summary(folder: ResultsFolder, runs: list[Run]) -> list[str]:
             for path, image in zip((scores, curves), _draw(comparisons), strict=True):
                 own.write(path, image)
             write_text(stamp, state)
-    return [report.name, scores.name, curves.name]
+    return runs, [report.name, scores.name, curves.name]
 
 
 def _draw(comparisons: list[Comparison]) -> list[bytes]:

@@ -1,11 +1,8 @@
 """A table as plain text, ready for any format to escape and lay out."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-# Terminal escapes, what XML forbids, and the marks that reorder text on a screen.
-CONTROL_CHARACTERS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]")
 BLANK = "–"
 
 
@@ -56,8 +53,3 @@ class Footnotes:
         """The line's numbers put into the template's `%s`, or nothing if it has none."""
         numbers = sorted(self.numbers[note] for note in line.notes)
         return template % ",".join(map(str, numbers)) if numbers else ""
-
-
-def printable(text: str) -> str:
-    """The text on one line, with its control characters spelled out."""
-    return CONTROL_CHARACTERS.sub(lambda match: match[0].encode("unicode_escape").decode(), text)

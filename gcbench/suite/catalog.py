@@ -19,6 +19,7 @@ ALGORITHMS |= {
     f"{name}-published": f"gcbench.algos.published.{name.replace('-', '_')}"
     for name in ("qrl", "crl", "iql", "td3-her", "msg")
 }
+CONTROLS = {"no-critic": "gcbench.algos.no_critic"}  # stand in for a learner, and learn nothing
 OWN_ACTOR = "actor"
 POLICIES = {
     name: f"gcbench.policies.{name}"
@@ -30,7 +31,8 @@ MODELS = {name: f"gcbench.models.{name}" for name in ("world", "diffuser")}
 
 def find_algorithm(name: str, folder: Path, references: Iterable[str] = ()) -> Code:
     """A built-in's name, a path relative to the suite's folder, or `package.module`."""
-    return _find(name, folder, ALGORITHMS, describe_unknown("algorithm", name, [*ALGORITHMS, *references]))
+    built_in = ALGORITHMS | CONTROLS
+    return _find(name, folder, built_in, describe_unknown("algorithm", name, [*built_in, *references]))
 
 
 def find_policy(name: str, folder: Path) -> Code:

@@ -12,7 +12,7 @@ from gcbench.errors import InputError, describe_unknown
 from gcbench.fields import FieldError, Place, validate, within
 from gcbench.plugins.code import Code
 from gcbench.results.records import Regime
-from gcbench.suite.catalog import MODELS, OWN_ACTOR, POLICIES, PUBLISHED_FORMS, find_algorithm, find_policy
+from gcbench.suite.catalog import CONTROLS, MODELS, OWN_ACTOR, POLICIES, PUBLISHED_FORMS, find_algorithm, find_policy
 from gcbench.suite.file import MethodEntry
 from gcbench.tasks.family import TaskPlan
 from gcbench.tasks.references import Reference
@@ -106,7 +106,7 @@ def resolve_method(entry: MethodEntry, place: Place, folder: Path, task: TaskPla
         return Method(entry.name, algo, algo, {}, references[algo])
     with within(*place, "algo"):
         code = find_algorithm(algo, folder, references)
-        if not is_trained(code):
+        if not is_trained(code) and algo not in CONTROLS:
             raise InputError(f"{code.file} defines a policy and no learner; give it as the `policy`")
         _require_needs(code, ["world", "simulator"])
     parts, policy = {LEARNER: code}, entry.policy or _default_policy(code, task)
@@ -140,10 +140,10 @@ def _default_policy(code: Code, task: TaskPlan | None) -> str:
         return "unguided"
     learner: Any = part_of(code)
     # What a user wrote is what is scored. An `act` that was only inherited from a built-in is not that.
-    has_own_actor = issubclass(learner, Policy) or not learner.act.__module__.startswith("gcbench.")
+    wrote_act = gives(code, "act") and not learner.act.__module__.startswith("gcbench.")
     is_online = "simulator" in learner.needs or bool(task and not task.has_data)
     lacks_geometry = bool(task and not task.has_geometry)
-    if has_own_actor or learner.prefers_own_actor:
+    if issubclass(learner, Policy) or wrote_act or (is_trained(code) and learner.prefers_own_actor):
         return OWN_ACTOR
     if not gives(code, "distance") or (_acts(code) and (is_online or lacks_geometry)):
         return OWN_ACTOR

@@ -19,9 +19,9 @@ from gcbench.suite.catalog import ALGORITHMS, MODELS, POLICIES
 from gcbench.tasks.maze2d.environment import PointMaze
 from gcbench.tasks.maze2d.expert import Recipe, collect
 from gcbench.tasks.maze2d.layout import Maze
-from gcbench.tasks.maze2d.oracle import Resolution, solution_for
 from gcbench.tasks.maze2d.physics import step_all
 from gcbench.tasks.maze2d.protocols import PLACEMENTS
+from gcbench.tasks.maze2d.rows.oracle import Resolution, solution_for
 
 MAZE = Maze.parse("#####/#G..#/###.#/#...#/#####")
 CORRIDOR = MAZE.centre(np.array([(1, 1), (1, 2), (1, 3), (2, 3), (3, 3), (3, 2), (3, 1)]))

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from gcbench.tasks.maze2d import bellman
 from gcbench.tasks.maze2d.episodes import KernelEpisodes
 from gcbench.tasks.maze2d.expert import Expert
 from gcbench.tasks.maze2d.layout import Maze
-from gcbench.tasks.maze2d.oracle import Oracle, Resolution, solution_for
 from gcbench.tasks.maze2d.protocols import PLACEMENTS
 from gcbench.tasks.maze2d.published import PUBLISHED_MAZES
+from gcbench.tasks.maze2d.rows import bellman
+from gcbench.tasks.maze2d.rows.oracle import Oracle, Resolution, solution_for
 from gcbench.tasks.rollouts import roll_out
 
 UMAZE = PUBLISHED_MAZES["umaze"].maze

@@ -3,12 +3,14 @@
 from collections.abc import Callable
 
 from gcbench.api import Batch, Losses
+from gcbench.nets.pure import Shortcut
 
 type Update = Callable[[Batch], Losses]
 
 
 class EagerUpdate:
     precision = "float32"  # of the factors of matrix products
+    acting: Shortcut | None = None  # how its learner's networks are applied while it draws
 
     def __init__(self, update: Update) -> None:
         self.update = update

@@ -5,7 +5,7 @@ from matplotlib.colors import LogNorm, Normalize
 from matplotlib.figure import Figure
 
 from gcbench.report.figures.maze import Scene, Shot, mark_goals
-from gcbench.report.table import printable
+from gcbench.text import printable
 
 
 def draw_values(scene: Scene) -> Figure | None:

@@ -16,9 +16,9 @@ from numpy.typing import ArrayLike, NDArray
 from gcbench.report.comparison import Comparison, Method
 from gcbench.report.figures.style import PAGE_WIDTH, label_of, panels, rows_for
 from gcbench.report.figures.traces import first_traced
-from gcbench.report.table import printable
 from gcbench.results.records import Record
 from gcbench.results.traces import Trace
+from gcbench.text import printable
 
 WALLS = ListedColormap(["none", "0.82"])
 LARGEST_PANEL = 2.8  # inches across

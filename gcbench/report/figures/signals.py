@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 
 from gcbench.report.figures.maze import Scene, mark_goals
 from gcbench.report.figures.style import PAGE_WIDTH
-from gcbench.report.table import printable
 from gcbench.report.tables import abbreviate
+from gcbench.text import printable
 
 CHECKPOINTS = 3  # the first, the last, and one between them that is evenly spaced in the logarithm
 

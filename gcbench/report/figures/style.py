@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
 from gcbench.report.comparison import Comparison, Method
-from gcbench.report.table import printable
+from gcbench.text import printable
 
 PAGE_WIDTH = 7.0  # inches: the text block of a two-column paper
 PANELS_ACROSS = 4

@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 from gcbench.report.comparison import Comparison
 from gcbench.report.figures.style import PAGE_WIDTH
 from gcbench.report.figures.traces import first_traced
-from gcbench.report.table import printable
 from gcbench.results.traces import ValueGrids
+from gcbench.text import printable
 
 SHOWN_SHARE = (
     0.95  # of the states that can reach a goal; the scale ends there, so that outliers do not flatten it

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from gcbench.report.frame import frame_of
 from gcbench.report.runs import Run
-from gcbench.report.table import printable
+from gcbench.text import printable
 
 FORMULA_STARTS = ("=", "+", "-", "@")
 

@@ -4,7 +4,8 @@ import html
 from base64 import b64encode
 from collections.abc import Iterable
 
-from gcbench.report.table import Entry, Footnotes, Line, Section, Table, printable
+from gcbench.report.table import Entry, Footnotes, Line, Section, Table
+from gcbench.text import printable
 
 HEAD = """<!DOCTYPE html>
 <html lang="en">

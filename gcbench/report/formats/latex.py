@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from gcbench.report.table import Entry, Footnotes, Line, Section, Table, printable
+from gcbench.report.table import Entry, Footnotes, Line, Section, Table
+from gcbench.text import printable
 
 ESCAPES = str.maketrans(
     {

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from gcbench.report.table import Entry, Footnotes, Table, printable
+from gcbench.report.table import Entry, Footnotes, Table
+from gcbench.text import printable
 
 # An underscore inside a word is no markup, and names are full of them.
 MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")

@@ -7,7 +7,8 @@ import rich.table
 from rich.console import Console
 from rich.text import Text
 
-from gcbench.report.table import Footnotes, Table, printable
+from gcbench.report.table import Footnotes, Table
+from gcbench.text import printable
 
 LABEL_WIDTH = 18  # a longer label may wrap before the table is cut
 

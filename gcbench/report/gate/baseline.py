@@ -10,9 +10,9 @@ from gcbench import __version__
 from gcbench.errors import InputError, NotComparableError
 from gcbench.report.runs import MAX_SCORE, Run, Sample, group_by, name_seeds
 from gcbench.report.setting import Setting
-from gcbench.report.table import printable
 from gcbench.results.atomic import write_text
 from gcbench.results.records import Record, Stored
+from gcbench.text import printable
 
 FORMAT = 2  # 1 lacks `rank_correlations`, and is read as it is
 DECIMALS = 3

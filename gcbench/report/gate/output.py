@@ -7,7 +7,8 @@ from xml.etree import ElementTree
 from gcbench.report.formats import markdown
 from gcbench.report.gate.check import Finding, Verdict, exit_code
 from gcbench.report.setting import SOURCE_NAMES
-from gcbench.report.table import BLANK, Entry, Line, Section, Table, printable
+from gcbench.report.table import BLANK, Entry, Line, Section, Table
+from gcbench.text import printable
 
 HEADLINES = {0: "passed", 1: "regression", 3: "incomplete or not comparable"}
 JUNIT_TAGS = {

@@ -1,6 +1,7 @@
-"""Minari's waypoint controller, and the data that it collects."""
+"""The waypoint controller of Minari and of D4RL, and the data that it collects."""
 
 import math
+from typing import Any, Literal
 
 import numpy as np
 from numba import njit
@@ -10,10 +11,13 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, NonNegative
 from gcbench.data.walks import Recording
 from gcbench.tasks.maze2d.layout import Maze
 from gcbench.tasks.maze2d.physics import State, clip, step
+from gcbench.tasks.maze2d.protocols import D4RL_OFFSET
 from gcbench.tasks.rollouts import Floats
 
 GOAL_RADIUS = 0.45
 SQUARE_NOISE = 0.25
+GAIN = 10  # of the controller, on the offset to its waypoint
+WAYPOINT_RADIUS = 0.1
 RECIPE_VERSION = 1  # names the generated data: raise it whenever `collect` would give other data
 
 
@@ -26,6 +30,15 @@ class Recipe(BaseModel):
     noise: NonNegativeFloat = 0.5  # the standard deviation added to actions
     reset_every: int = Field(default=200_000, ge=20)  # short walks leave long routes to be stitched together
     seed: NonNegativeInt = 0
+    routes: Literal["depth-first", "shortest"] = "depth-first"  # Minari's way of collecting, or D4RL's
+
+    @property
+    def values(self) -> dict[str, Any]:
+        """What names the data. Minari's routes go without saying."""
+        return self.model_dump(exclude={"routes"} if self.routes == "depth-first" else None)
+
+    def __str__(self) -> str:
+        return " ".join(f"{key}={value}" for key, value in self.values.items())
 
 
 class Expert:
@@ -39,7 +52,7 @@ class Expert:
         if not self.routes:
             # Seeded by the episode itself, so that neither order nor batching matters.
             self.routes = [
-                _plan(self.walls, state[:2].copy(), goal, np.random.default_rng(state.view(np.uint64)))
+                _plan(self.walls, state[:2].copy(), goal, False, np.random.default_rng(state.view(np.uint64)))
                 for state, goal in zip(states, goals, strict=True)
             ]
         actions = np.empty((len(states), 2))
@@ -52,8 +65,9 @@ class Expert:
 def collect(maze: Maze, recipe: Recipe, dense: bool = False) -> Recording:
     """Walk from goal to goal, ending an episode at each."""
     rng = np.random.default_rng(recipe.seed)
+    centres, as_d4rl = maze.centre(maze.free_squares), recipe.routes == "shortest"
     states, following, goals, actions, truncations = _walk(
-        maze.walls, maze.centre(maze.free_squares), recipe.steps, recipe.noise, recipe.reset_every, rng
+        maze.walls, centres, recipe.steps, recipe.noise, recipe.reset_every, as_d4rl, rng
     )
     distances = np.linalg.norm(following[:, :2] - goals, axis=1)
     rewards = np.exp(-distances) if dense else (distances <= GOAL_RADIUS).astype(np.float64)
@@ -67,41 +81,47 @@ def _walk(
     steps: int,
     noise: float,
     reset_every: int,
+    as_d4rl: bool,
     rng: np.random.Generator,
 ) -> tuple[Floats, Floats, Floats, NDArray[np.float32], NDArray[np.bool_]]:
     states, following, goals = np.empty((steps, 4)), np.empty((steps, 4)), np.empty((steps, 2))
     actions, truncations = np.empty((steps, 2), np.float32), np.zeros(steps, np.bool_)
     state, goal, route = (0.0, 0.0, 0.0, 0.0), np.zeros(2), np.zeros((1, 2))
+    arrival = WAYPOINT_RADIUS if as_d4rl else GOAL_RADIUS
     for t in range(steps):
         if t % reset_every == 0:
-            start = _draw_position(centres, rng)
+            start = _draw_position(centres, as_d4rl, rng)
             state = (start[0], start[1], 0.0, 0.0)
         if t == 0 or truncations[t - 1]:
-            goal = _draw_position(centres, rng)
+            goal = _draw_position(centres, as_d4rl, rng)
             while _distance(state, goal) <= GOAL_RADIUS:
-                goal = _draw_position(centres, rng)
-            route = _plan(walls, np.array(state[:2]), goal, rng)
+                goal = _draw_position(centres, as_d4rl, rng)
+            route = _plan(walls, np.array(state[:2]), goal, as_d4rl, rng)
         passed, ax, ay = _steer(route, state)
         route = route[passed:]
+        if as_d4rl:  # which clips before the noise too, so that fewer actions end at a bound
+            ax, ay = clip(ax, 1.0), clip(ay, 1.0)
         actions[t] = clip(ax + noise * rng.normal(), 1.0), clip(ay + noise * rng.normal(), 1.0)
         states[t], goals[t] = state, goal
         state = step(walls, state, actions[t, 0], actions[t, 1])
         following[t] = state
-        truncations[t] = _distance(state, goal) <= GOAL_RADIUS or (t + 1) % reset_every == 0
+        truncations[t] = _distance(state, goal) <= arrival or (t + 1) % reset_every == 0
     truncations[-1] = True
     return states, following, goals, actions, truncations
 
 
 @njit(cache=True)
-def _plan(walls: NDArray[np.bool_], position: Floats, goal: Floats, rng: np.random.Generator) -> Floats:
-    """Waypoints along a depth-first route: the published data does not take shortest paths."""
+def _plan(
+    walls: NDArray[np.bool_], position: Floats, goal: Floats, as_d4rl: bool, rng: np.random.Generator
+) -> Floats:
+    """Waypoints along a shortest route for D4RL, and along a depth-first one for Minari."""
     height, width = walls.shape
     start = int(height / 2 - position[1]) * width + int(position[0] + width / 2)
     end = int(height / 2 - goal[1]) * width + int(goal[0] + width / 2)
     parents, stack = np.full(walls.size, -1), [start]
     parents[start] = start
     while parents[end] < 0:
-        square = stack.pop()
+        square = stack.pop(0 if as_d4rl else -1)
         for neighbour in (square + 1, square - 1, square - width, square + width):
             if parents[neighbour] < 0 and not walls[neighbour // width, neighbour % width]:
                 parents[neighbour] = square
@@ -112,7 +132,9 @@ def _plan(walls: NDArray[np.bool_], position: Floats, goal: Floats, rng: np.rand
     route = np.empty((len(squares), 2))
     for i, square in enumerate(squares[::-1]):
         route[i] = square % width + 0.5 - width / 2, height / 2 - square // width - 0.5
-        if i > 0:
+        if as_d4rl:  # anywhere from the square's centre to D4RL's own point in it
+            route[i] += np.array(D4RL_OFFSET) * rng.random(2)
+        elif i > 0:
             route[i] -= rng.uniform(0.0, 0.2, 2)
     route[-1] = goal
     return route
@@ -121,14 +143,17 @@ def _plan(walls: NDArray[np.bool_], position: Floats, goal: Floats, rng: np.rand
 @njit(cache=True)
 def _steer(route: Floats, state: State) -> tuple[int, float, float]:
     """Whether the route's first waypoint is now passed, and the action towards the one ahead."""
-    passed = int(len(route) > 1 and _distance(state, route[0]) <= 0.1)
+    passed = int(len(route) > 1 and _distance(state, route[0]) <= WAYPOINT_RADIUS)
     x, y, vx, vy = state
-    return passed, 10 * (route[passed, 0] - x) - vx, 10 * (route[passed, 1] - y) - vy
+    return passed, GAIN * (route[passed, 0] - x) - vx, GAIN * (route[passed, 1] - y) - vy
 
 
 @njit(cache=True)
-def _draw_position(centres: Floats, rng: np.random.Generator) -> Floats:
-    position: Floats = centres[rng.integers(0, len(centres))] + rng.uniform(-SQUARE_NOISE, SQUARE_NOISE, 2)
+def _draw_position(centres: Floats, as_d4rl: bool, rng: np.random.Generator) -> Floats:
+    centre = centres[rng.integers(0, len(centres))]
+    position: Floats = centre + (
+        np.array(D4RL_OFFSET) if as_d4rl else rng.uniform(-SQUARE_NOISE, SQUARE_NOISE, 2)
+    )
     return position
 
 

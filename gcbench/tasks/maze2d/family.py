@@ -1,7 +1,7 @@
 """Point mazes: Minari's, D4RL's files, mazes drawn in a suite, and any of those as a simulator."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -22,7 +22,7 @@ from gcbench.tasks.maze2d.layout import Maze
 from gcbench.tasks.maze2d.problem import MazeProblem
 from gcbench.tasks.maze2d.protocols import PLACEMENTS
 from gcbench.tasks.maze2d.published import PUBLISHED_MAZES, find_published, horizon_of, parse_dataset_id
-from gcbench.tasks.maze2d.references import REFERENCES
+from gcbench.tasks.maze2d.rows.references import CONTROLS, REFERENCES
 from gcbench.tasks.simulator_plan import SimulatorKeys, SimulatorPlan
 from gcbench.tasks.sources import Mode, from_hub
 
@@ -45,6 +45,7 @@ class MazePlan(TaskPlan):
     maze: Maze
     horizon: int
     d4rl_horizon: int
+    dense: bool  # as its published dataset is, if it names one
 
     def describe(self, episodes: int) -> str:
         data = f"generated ({self.data})" if isinstance(self.data, Recipe) else self.data
@@ -59,10 +60,10 @@ class MazePlan(TaskPlan):
             MazeProblem, horizon=self.horizon, maze=self.maze, d4rl_horizon=self.d4rl_horizon
         )
         if isinstance(data, Recipe):
-            return problem_of(generate(self.maze, data, dry_run=dry_run))
+            return problem_of(generate(self.maze, data, self.dense, dry_run), dense=self.dense)
         if self.published_id:
             dataset = fetch_published(self.published_id, mode, dry_run)
-            return problem_of(dataset, dense="-dense-" in self.published_id)
+            return problem_of(dataset, dense=self.dense)
         conventions = MazeConventions(is_scored_as_it_says=False)
         is_file = isinstance(data, Path)
         dataset = (
@@ -94,7 +95,8 @@ class Maze2d(Family):
         with within("maze"):
             maze = _find_maze(keys.maze, published[0] if published else None)
         if keys.env:
-            return SimulatorPlan.of(_simulator(keys, maze), keys.collect, request)
+            plan = SimulatorPlan.of(_simulator(keys, maze), keys.collect, request)
+            return replace(plan, references=CONTROLS)
         if keys.start_rows or keys.goal_rows:
             raise InputError(f"start_rows and goal_rows are for `env: {PointMaze.name}`")
         if keys.collect:
@@ -111,7 +113,8 @@ class Maze2d(Family):
             protocols=_protocols(maze, request),
             traits=frozenset({"continuous actions", "a point mass"}),
             simulator=PointMaze(maze),
-            published_id=keys.dataset if published else None,
+            published_id=keys.dataset if published and not keys.recipe else None,
+            dense=bool(published and published[1]),
             references=REFERENCES,
             inspector=MazeInspector(),
             data=data,
@@ -143,10 +146,12 @@ def _find_maze(text: str | None, datasets_own: str | None) -> Maze | None:
 
 
 def _find_data(keys: MazeKeys, folder: Path) -> str | Path | Recipe:
-    if keys.dataset is None:
+    if keys.dataset is None or (keys.recipe and parse_dataset_id(keys.dataset)):
         return validate(Recipe, keys.recipe, ("recipe",))
     if keys.recipe:
-        raise FieldError(("recipe",), "a recipe makes data for a drawn maze; this task has a dataset")
+        raise FieldError(
+            ("recipe",), "a recipe makes data for a drawn or published maze, not for this dataset"
+        )
     with within("dataset"):
         if keys.dataset.lower().endswith(D4RL_SUFFIXES):
             if not (path := path_from(folder, keys.dataset)).is_file():

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from gcbench.results.records import ProtocolSpec
 from gcbench.tasks.inspector import Distance, Inspection, Inspector, accuracy_of, sample_paths
-from gcbench.tasks.maze2d.oracle import MAX_FREE_SQUARES, Resolution, Solution, solution_for
 from gcbench.tasks.maze2d.problem import MazeProblem
 from gcbench.tasks.maze2d.protocols import PLACEMENTS
+from gcbench.tasks.maze2d.rows.oracle import MAX_FREE_SQUARES, Resolution, Solution, solution_for
 from gcbench.tasks.rollouts import Floats, Scored
 
 PIXELS_PER_SQUARE = 8

@@ -4,18 +4,29 @@ from typing import ClassVar
 
 from gcbench.policies.acting import Acting
 from gcbench.results.records import ProtocolSpec
-from gcbench.tasks.maze2d.expert import Expert
-from gcbench.tasks.maze2d.oracle import Oracle, Resolution, require_solvable
+from gcbench.tasks.maze2d.expert import GAIN, Expert
 from gcbench.tasks.maze2d.problem import MazeProblem
 from gcbench.tasks.maze2d.protocols import PLACEMENTS
-from gcbench.tasks.maze2d.true_mppi import TrueMPPI, TrueMPPIConfig
+from gcbench.tasks.maze2d.rows.oracle import Oracle, Resolution, require_solvable
+from gcbench.tasks.maze2d.rows.true_mppi import TrueMPPI, TrueMPPIConfig
+from gcbench.tasks.problem import Problem
 from gcbench.tasks.references import Random, Reference
-from gcbench.tasks.rollouts import Scored
+from gcbench.tasks.rollouts import Floats, Scored
 
 
 class ExpertRow(Reference):
     def score(self, problem: MazeProblem, protocol: ProtocolSpec) -> Scored:
         return problem.roll_out(lambda: Expert(problem.maze), protocol)
+
+
+class StraightLineRow(Reference):
+    """The expert's controller, aimed at the goal whatever lies between."""
+
+    def score(self, problem: Problem, protocol: ProtocolSpec) -> Scored:
+        def steer(states: Floats, goals: Floats) -> Floats:
+            return (GAIN * (goals - states[:, :2]) - states[:, 2:]).clip(-1, 1)
+
+        return problem.roll_out(lambda: steer, protocol)
 
 
 class OracleRow(Resolution, Reference):
@@ -40,8 +51,8 @@ class TrueMPPIRow(TrueMPPIConfig, Reference):
         return problem.roll_out(lambda: Acting(planner), protocol)
 
 
-REFERENCES: dict[str, type[Reference]] = {
-    "random": Random,
+CONTROLS: dict[str, type[Reference]] = {"random": Random, "straight-line": StraightLineRow}
+REFERENCES = CONTROLS | {
     "expert": ExpertRow,
     "oracle": OracleRow,
     "mppi-true": TrueMPPIRow,

@@ -16,9 +16,9 @@ from gcbench.errors import InputError
 from gcbench.results.atomic import atomic_file
 from gcbench.results.cache import cache_folder
 from gcbench.results.ids import code_digest, digest
-from gcbench.tasks.maze2d import bellman
 from gcbench.tasks.maze2d.layout import Maze
 from gcbench.tasks.maze2d.protocols import Placement
+from gcbench.tasks.maze2d.rows import bellman
 from gcbench.tasks.rollouts import Floats
 
 MAX_FREE_SQUARES = 300  # about a gigabyte at the default resolution
