@@ -18,6 +18,8 @@ from gcbench.engine.loop import load_tensors
 from gcbench.engine.parts import gives
 from gcbench.engine.signal_maps import with_signals
 from gcbench.engine.stages import load_stage
+from gcbench.engine.step import acting_shortcut
+from gcbench.nets.pure import SHORTCUT
 from gcbench.policies.acting import Acting
 from gcbench.results.folder import ResultsFolder
 from gcbench.results.inputs import LIBRARIES, Inputs, installed_version
@@ -120,9 +122,10 @@ def _curve(
     job: Evaluation, stage: Stage, acting: Part, folder: ResultsFolder, spent: Cost
 ) -> list[CurvePoint]:
     """Scored after the fact, so training never meets an evaluation episode."""
-    points = []
+    points, shortcut = [], None if job.plugins else acting_shortcut(stage.config["steps"])
     for cost in _checkpoints(stage, acting, folder):
-        outcomes = _score(acting, job.problem, job.protocol, final=False).outcomes
+        with SHORTCUT.set(shortcut):  # one program serves every checkpoint, which loads in place
+            outcomes = _score(acting, job.problem, job.protocol, final=False).outcomes
         points.append(
             CurvePoint(cost=spent + cost, mean_return=outcomes.mean_return, success=outcomes.success)
         )

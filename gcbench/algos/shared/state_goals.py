@@ -10,6 +10,7 @@ from torch import Tensor
 from gcbench.api import Batch, Learner, Sampler, Shape, Task
 from gcbench.nets.features import Features
 from gcbench.nets.mlp import NetworkConfig
+from gcbench.nets.pure import pure
 
 KEPT = 4096  # states of the data, among which goal states are looked up
 SEVERAL = 8
@@ -52,6 +53,7 @@ class StateGoals(Learner):
             self.kept.copy_(data.states[data.rows((KEPT,))])
         return self.transitions(data, data.rows(shape))
 
+    @pure
     def act(self, state: Tensor, goal: Tensor) -> Tensor:
         actions = self.action_towards(*self._pairs(state, goal))
         return actions.view(len(state), -1, actions.shape[1]).mean(dim=1)
