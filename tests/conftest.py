@@ -1,8 +1,10 @@
+import gc
 import os
 
 import pytest
 from hypothesis import settings
 
+gc.set_threshold(100_000)  # as the command does
 os.environ["OMP_NUM_THREADS"] = "1"
 # Nothing listens on this loopback port, so no test can reach a real hub by accident.
 os.environ["HF_ENDPOINT"] = os.environ["GCBENCH_OGBENCH_URL"] = "http://127.0.0.1:9"

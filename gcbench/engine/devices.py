@@ -13,9 +13,9 @@ from gcbench.errors import InputError
 from gcbench.results.cache import cache_folder
 
 type Device = Literal["auto", "cpu", "cuda"]
-# Weights times batch size. Below this, a core does an update in a few milliseconds, and the cores
+# Weights times batch size. Below this, a core does an update in about a millisecond, and the cores
 # side by side do as well as one GPU.
-GPU_WORTHY = 10**8
+GPU_WORTHY = 6 * 10**7
 WORKER_MEMORY = 6 * 2**30  # bytes of a GPU set aside for each worker: enough for the papers' sizes
 MOST_WORKERS = 4  # on one GPU; more would only take turns
 

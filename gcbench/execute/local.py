@@ -113,16 +113,12 @@ class Crew:
     def rehearse(self, rehearsal: Rehearsal) -> None:
         worker = self.take(is_isolating=True)
         try:
-            failure = worker.perform(parcel_of(rehearsal.stage, rehearsal, None))
+            failure = worker.perform(Parcel.of(rehearsal.stage.setup, rehearsal, None))
         except WorkerDiedError as error:
             failure = f"{rehearsal.method}: {error}"
         self.give_back(worker)
         if failure:
             raise InputError(failure)
-
-
-def parcel_of(job: Job, *contents: object) -> Parcel:
-    return Parcel.of(job.setup.family.root if job.setup.family else None, *contents)
 
 
 def run_locally(jobs: list[Job], place: Workplace, crew: Crew, display: Display) -> None:
@@ -137,10 +133,8 @@ def run_locally(jobs: list[Job], place: Workplace, crew: Crew, display: Display)
                     worker, advance = crew.take(runs_users_code(job)), partial(display.advance, job)
                     display.start(job)
                     listeners = advance, display.pause, display.notify
-                    running[threads.submit(worker.perform, parcel_of(job, job, place), *listeners)] = (
-                        job,
-                        worker,
-                    )
+                    parcel = Parcel.of(job.setup, job, place)
+                    running[threads.submit(worker.perform, parcel, *listeners)] = job, worker
                 for future in wait(running, return_when=FIRST_COMPLETED).done:
                     job, worker = running.pop(future)
                     try:

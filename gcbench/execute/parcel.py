@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from gcbench.engine.jobs import Setup
 from gcbench.plugins.code import package_at
 
 
@@ -14,10 +15,13 @@ class Parcel:
 
     contents: bytes
     package: Path | None  # the folder of a user's task family, whose classes are among the contents
+    suite_folder: Path
 
     @classmethod
-    def of(cls, package: Path | None, *contents: object) -> Parcel:
-        return cls(pickle.dumps(contents), package)
+    def of(cls, setup: Setup, *contents: object) -> Parcel:
+        return cls(
+            pickle.dumps(contents), setup.family.root if setup.family else None, setup.suite_file.parent
+        )
 
     def open(self) -> Any:
         if self.package:

@@ -11,7 +11,7 @@ from importlib.util import find_spec
 
 from gcbench.engine.jobs import Job, Stage
 from gcbench.errors import InputError
-from gcbench.execute.local import Crew, parcel_of, run_locally
+from gcbench.execute.local import Crew, run_locally
 from gcbench.execute.parcel import Parcel
 from gcbench.execute.progress import Display
 from gcbench.execute.slurm_queue import TASK_IDS, Queue, Watch, ask
@@ -114,7 +114,7 @@ def _submit(
     )
     try:
         submitted = executor.map_array(
-            Task(), [[parcel_of(job, job) for job in task] for task in tasks], [place] * size
+            Task(), [[Parcel.of(job.setup, job) for job in task] for task in tasks], [place] * size
         )
     except FailedJobError as error:
         raise InputError("Slurm refused the jobs: " + "; ".join(str(error).splitlines())) from None

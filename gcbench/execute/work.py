@@ -44,11 +44,11 @@ class Workplace:
 
 
 def perform(
-    job: Job, place: Workplace, progress: Listener = lambda _: None, is_alone: bool = False
+    job: Job, place: Workplace, progress: Listener = lambda _: None, watch: Watch | None = None
 ) -> str | None:
     """Do the job unless it is done. Returns the cause if it failed.
 
-    `is_alone` says that the process does nothing else, so that what the job reads can be noted.
+    A process that does nothing else has a `watch`, which notes what the job reads.
     """
     _prepare(job.plugins)
     folder = place.folder
@@ -64,7 +64,7 @@ def perform(
     try:
         with folder.lock(job.id):
             if not job.is_done(folder):
-                _do(job, place, progress, is_alone)
+                _do(job, place, progress, watch)
     except (Exception, SystemExit) as error:
         return record_failure(job, folder, _describe(error, job.plugins), traceback.format_exc())
     return None
@@ -90,7 +90,7 @@ def _prepare(plugins: list[Code]) -> None:
             import_from(plugin.root, plugin.digest)  # for the imports inside its functions
 
 
-def _do(job: Job, place: Workplace, progress: Listener, is_alone: bool) -> None:
+def _do(job: Job, place: Workplace, progress: Listener, watch: Watch | None) -> None:
     folder, inputs = place.folder, Inputs.of_libraries()
     if isinstance(job, Stage) and not job.has_current_inputs(folder):
         job.forget(folder)
@@ -104,8 +104,8 @@ def _do(job: Job, place: Workplace, progress: Listener, is_alone: bool) -> None:
             job.files(folder).keep_inputs(inputs)
 
     note(Inputs())
-    if is_alone:
-        Watch(job.setup.suite_file.parent, [cache_folder(""), store_root(), *_stored_in(folder)], note)
+    if watch:
+        watch.report(note, ignored=[cache_folder(""), store_root(), *_stored_in(folder)])
     if isinstance(job, Stage):
         with observing(job, folder, place.dashboards, progress) as observe:
             run_stage(job, folder, place.device, observe, lambda name: progress(Placed(name)))

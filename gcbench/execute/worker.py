@@ -4,6 +4,7 @@ A shared worker does gcbench's own jobs one after another. An isolating one give
 so that nothing that a user's code does to the process can reach another job.
 """
 
+import gc
 import logging
 import mmap
 import os
@@ -53,6 +54,7 @@ def serve(is_isolating: bool, terminal: int | None) -> None:
         reply(DEBUGGING)
         pdb.Pdb().set_trace(sys._getframe(1))
 
+    gc.set_threshold(100_000)  # or else a third of starting goes on searching torch for cycles
     sys.breakpointhook = debug
     logging.getLogger("gcbench").addHandler(Notices(reply))
     forks = is_isolating and CAN_FORK
@@ -75,9 +77,11 @@ def serve(is_isolating: bool, terminal: int | None) -> None:
 
 def _do(parcel: Any, reply: Reply, is_alone: bool) -> None:
     from gcbench.execute.work import perform, perform_rehearsal
+    from gcbench.plugins.watch import Watch
 
+    watch = Watch(parcel.suite_folder) if is_alone else None  # first, since opening imports a user's family
     job, place = parcel.open()
-    reply(perform(job, place, reply, is_alone) if place else perform_rehearsal(job))
+    reply(perform(job, place, reply, watch) if place else perform_rehearsal(job))
 
 
 def _do_and_exit(parcel: Any, reply: Reply, has_replied: mmap.mmap) -> NoReturn:
@@ -115,6 +119,7 @@ def _load_once() -> None:
     torch.optim.Adam([torch.zeros(1, requires_grad=True)])  # which imports much of torch's compiler
     families()
     libraries_by_module()
+    gc.freeze()  # so that no copy searches them, and in doing so copies their pages
 
 
 if __name__ == "__main__":

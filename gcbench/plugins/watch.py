@@ -26,19 +26,23 @@ libraries_by_module = cache(packages_distributions)
 
 
 class Watch:
-    def __init__(
-        self, suite_folder: Path, ignored: Iterable[Path], on_change: Callable[[Inputs], None]
-    ) -> None:
-        """`ignored` are folders whose contents enter an id in some other way."""
-        self.folder, self.on_change, self.inputs = suite_folder, on_change, Inputs()
+    def __init__(self, suite_folder: Path) -> None:
+        self.folder, self.inputs = suite_folder, Inputs()
+        self.on_change: Callable[[Inputs], None] = lambda _: None
         installed = map(
             Path, (*site.getsitepackages(), *(each for each in sys.path if each.endswith("-packages")))
         )
         self.libraries = (STANDARD_LIBRARY, PACKAGE_PARENT / "gcbench", *installed)
-        self.ignored = [*self.libraries, *SYSTEM, *(folder.resolve() for folder in ignored)]
+        self.ignored = [folder.resolve() for folder in (*self.libraries, *SYSTEM)]
         self.seen: set[Path] = set()
         self.is_noting = False
         sys.addaudithook(self.hear)
+
+    def report(self, on_change: Callable[[Inputs], None], ignored: Iterable[Path]) -> None:
+        """Tell of all that it has heard and will hear. `ignored` folders enter an id in some other way."""
+        self.ignored += [folder.resolve() for folder in ignored]
+        self.on_change = on_change
+        on_change(self.inputs)
 
     def hear(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event not in ("open", "import", "os.listdir", "os.scandir", "os.rename") or self.is_noting:
@@ -64,7 +68,7 @@ class Watch:
         if path.parent.name == "__pycache__" and path.suffix == ".pyc":
             path = _source_of(path)
         elif event == "os.rename" or (event == "open" and _is_written(arguments[2])):
-            self.ignored.append(path)  # its own log or scratch file
+            self.ignored.append(path.resolve())  # its own log or scratch file
             return None
         if path in self.seen or any(map(path.resolve().is_relative_to, self.ignored)):
             return None

@@ -12,7 +12,15 @@ from gcbench.errors import InputError, describe_unknown
 from gcbench.fields import FieldError, Place, validate, within
 from gcbench.plugins.code import Code
 from gcbench.results.records import Regime
-from gcbench.suite.catalog import CONTROLS, MODELS, OWN_ACTOR, POLICIES, PUBLISHED_FORMS, find_algorithm, find_policy
+from gcbench.suite.catalog import (
+    CONTROLS,
+    MODELS,
+    OWN_ACTOR,
+    POLICIES,
+    PUBLISHED_FORMS,
+    find_algorithm,
+    find_policy,
+)
 from gcbench.suite.file import MethodEntry
 from gcbench.tasks.family import TaskPlan
 from gcbench.tasks.references import Reference

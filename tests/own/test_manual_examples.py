@@ -131,7 +131,7 @@ def test_an_edited_environment_is_not_up_to_date(finished, tmp_path):
             "rooms.yaml",
             "./room.py:Room, horizon: 40, dataset",
             "FetchReach-v4, dataset",
-            "goals of 2 numbers",
+            "have 2 components",
         ),
         ("steady.py", "actions, actions", "actions", "must return a tensor of actions, and the next memory"),
         ("steady.py", "torch.zeros(", "torch.rand(", "not on the batch, earlier calls or chance"),

@@ -156,7 +156,7 @@ def test_force_redoes_what_no_digest_can_see(tmp_path, monkeypatch):
 
 def test_a_plug_in_cannot_touch_another_row_or_its_own_next_seed(reader, tmp_path):
     top = 'os.environ["ATEN_CPU_CAPABILITY"] = "default"; CALLS = []'
-    draw = "data.actions.zero_(); torch.set_default_dtype(torch.float64); CALLS.append(1)"
+    draw = "if shape[1] > 16: data.actions.zero_(); torch.set_default_dtype(torch.float64); CALLS.append(1)"
     suite = project(tmp_path, MINE, CLONER, top=top, draw=draw, gain="(0 if CALLS else 10)")
     assert not command("run", suite, "--seeds", "0-1", "--jobs", 1, cwd=tmp_path).returncode
     returns, alone = returns_in(tmp_path / "results"), returns_in(reader / "results")

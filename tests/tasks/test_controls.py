@@ -34,7 +34,7 @@ def test_the_controls_cross_a_hall_and_stop_at_a_wall(tmp_path):
 def test_only_minaris_routes_go_the_long_way_round(routes, has_detours):
     data = collect(LOOP, Recipe(steps=20_000, routes=routes))
     detours = []
-    for walk in np.split(data.states[:, :2], np.flatnonzero(data.truncations)[:-1] + 1)[:-1]:
+    for walk in np.split(data.observations[:, :2], np.flatnonzero(data.truncations)[:-1] + 1)[:-1]:
         squares = LOOP.square_of(walk)
         fewest = LOOP.moves_from(squares[0])[tuple(squares[-1])]
         detours.append(len(np.unique(squares, axis=0)) > fewest + 2)
@@ -45,7 +45,7 @@ def test_d4rls_collector_passes_through_its_own_goal_points():
     data = collect(LOOP, Recipe(steps=5000, routes="shortest"))
     ends = np.flatnonzero(data.truncations)[:-1]
     points = LOOP.centre(LOOP.square_of(data.goals[ends])) + np.array([0.2, -0.2])
-    assert np.linalg.norm(data.following[ends, :2] - points, axis=1).max() <= 0.1
+    assert np.linalg.norm(data.next_observations[ends, :2] - points, axis=1).max() <= 0.1
 
 
 def test_data_of_either_recipe_passes_the_audit_as_generated():

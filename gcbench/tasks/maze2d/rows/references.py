@@ -52,7 +52,8 @@ class TrueMPPIRow(TrueMPPIConfig, Reference):
 
 
 CONTROLS: dict[str, type[Reference]] = {"random": Random, "straight-line": StraightLineRow}
-REFERENCES = CONTROLS | {
+REFERENCES: dict[str, type[Reference]] = {
+    **CONTROLS,
     "expert": ExpertRow,
     "oracle": OracleRow,
     "mppi-true": TrueMPPIRow,
