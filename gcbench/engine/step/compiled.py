@@ -90,5 +90,5 @@ class CompiledUpdate(EagerUpdate):
 
 def _has_wide_products(learner: Learner) -> bool:
     """Told from its layers, since a stage that resumes at its very end records nothing."""
-    sides = [(learner.config.batch_size, *each.shape) for each in learner.parameters() if each.ndim == 2]
-    return any(min(each) >= WIDE_FOR_GRADIENTS for each in sides)
+    matrices = [each.shape[-2:] for each in learner.parameters() if each.ndim in (2, 3)]  # 3: an ensemble's
+    return any(min(learner.config.batch_size, *sides) >= WIDE_FOR_GRADIENTS for sides in matrices)
