@@ -14,5 +14,5 @@ tasks:
 methods:
   - waypoints
   - random
-  - beeline
+  - straight-line
   - expert

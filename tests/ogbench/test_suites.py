@@ -20,12 +20,12 @@ def suite_with(folder, task, methods="[random]"):
 
 
 def test_a_suite_runs_reports_and_plots(tmp_path):
-    methods = "[{name: waypoints, params: {steps: 100, lr: 0.02}}, beeline]"
+    methods = "[{name: waypoints, params: {steps: 100, lr: 0.02}}, straight-line]"
     suite, out = suite_with(tmp_path, f"{SMALL}, horizon: 400", methods), tmp_path / "out"
     assert invoke("run", suite, "--out", out, "--data", "generate", "--jobs", 1).exit_code == 0
     report = invoke("report", out, "--published").stdout
     assert re.search(r"waypoints.*\|\W*100\.0", report)
-    assert re.search(r"beeline.*\|\W*0\.0", report)
+    assert re.search(r"straight-line.*\|\W*0\.0", report)
     for words in ("Success (%)", "not the published data", "OGBench allows 1000", "last three checkpoints"):
         assert words in report
     invoke("plot", out, "--kind", "trajectories", "--kind", "values")

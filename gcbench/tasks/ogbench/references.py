@@ -17,7 +17,7 @@ class Random(Reference):
         return problem.roll_out_quickly(random_policy(problem.arena.action_size), protocol)
 
 
-class Beeline(Reference):
+class StraightLine(Reference):
     notes: ClassVar[list[str]] = ["Heads straight for the goal, whatever is in the way."]
 
     def score(self, problem: OGBenchProblem, protocol: ProtocolSpec) -> Scored:
@@ -46,4 +46,4 @@ class Expert(Reference):
 
 
 ANYWHERE: dict[str, type[Reference]] = {"random": Random}
-FOR_WALKERS = ANYWHERE | {"beeline": Beeline, "expert": Expert}
+FOR_WALKERS = ANYWHERE | {"straight-line": StraightLine, "expert": Expert}
