@@ -33,9 +33,10 @@ class StandInHub(ThreadingHTTPServer):
         root = store / "D4RL"
         self.files = {str(path.relative_to(root)): path.read_bytes() for path in root.glob("**/data/*")}
         datasets = [str(path.parent.relative_to(store)) for path in root.glob("**/data")]
-        index = {"datasets": datasets, "namespaces": ["D4RL/pointmaze"]}
+        namespaces = sorted({Path(dataset).parent.name for dataset in datasets})
+        index = {"datasets": datasets, "namespaces": [f"D4RL/{name}" for name in namespaces]}
         self.files["namespace_metadata.json"] = json.dumps(index).encode()
-        self.files["pointmaze/namespace_metadata.json"] = b'{"display_name": "Point Maze"}'
+        self.files |= {f"{name}/namespace_metadata.json": b'{"display_name": "A maze"}' for name in namespaces}
 
     def describe(self, path: str) -> dict:
         """Large files carry a SHA-256, and small ones only git's hash."""

@@ -19,7 +19,7 @@ from gcbench.tasks.gym.building import make_environment
 from gcbench.tasks.gym.checks import check_goal_columns, check_rewards, check_specs
 from gcbench.tasks.gym.mazes import in_own_maze, with_fixed_goal
 from gcbench.tasks.gym.reference_returns import with_fitting_references
-from gcbench.tasks.gym.robotics import ROBOTICS
+from gcbench.tasks.gym.robotics import ANT_MAZE_DATASETS, ROBOTICS
 from gcbench.tasks.gym.specs import EnvironmentSpec, parse_spec
 
 
@@ -29,6 +29,9 @@ class GymConventions(FamilyConventions):
 
     def claims(self, dataset: str | Path) -> bool:
         return isinstance(dataset, str)
+
+    def is_published(self, name: str) -> bool:
+        return name in ANT_MAZE_DATASETS
 
     def check_metadata(self, metadata: Metadata) -> Iterable[Finding]:
         return check_specs(metadata) if self.is_scored_as_it_says else ()

@@ -17,6 +17,7 @@ from gcbench.tasks.family import Family, Request, TaskPlan
 from gcbench.tasks.gym.environment import GymEnvironment
 from gcbench.tasks.gym.makers import FromMetadata, Maker, find_maker
 from gcbench.tasks.gym.problem import GymProblem
+from gcbench.tasks.gym.robotics import ANT_MAZE_DATASETS
 from gcbench.tasks.gym.survey import survey
 from gcbench.tasks.simulator_plan import SimulatorKeys, SimulatorPlan
 from gcbench.tasks.sources import Mode, from_hub
@@ -99,6 +100,8 @@ class Gym(Family):
         return replace(plan, simulator=environment, has_geometry=environment.has_geometry)
 
     def listing(self) -> Iterator[tuple[str, str]]:
+        for dataset_id in ANT_MAZE_DATASETS:
+            yield dataset_id, "download only; protocols: minari, success"
         yield "any other Minari id with goal-dictionary observations", "protocols: minari, success"
         yield (
             "env: any registered goal environment, or ./FILE.py:CLASS",

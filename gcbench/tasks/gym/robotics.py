@@ -25,6 +25,10 @@ MAZES = set(SQUARE_SIDES)
 FETCH = {FETCH_REACH, *FETCH_OBJECTS}
 ROBOTICS = {*MAZES, *FETCH, *HANDS}
 
+ANT_MAZE_DATASETS = [
+    f"D4RL/antmaze/{name}-v1"
+    for name in ("umaze", "umaze-diverse", "medium-play", "medium-diverse", "large-play", "large-diverse")
+]
 ALWAYS_MOVES_GOAL = ANT_MAZES[0]  # it predates `reset_target`
 MAZE_RADIUS, FETCH_RADIUS = 0.45, 0.05
 # Where the observation repeats the achieved goal.
