@@ -8,7 +8,7 @@ from gcbench.report.runs import read_folder
 from gcbench.report.scoreboard import Scoreboard, score
 from gcbench.report.shipped import SHIPPED
 from gcbench.report.table import BLANK, Entry, Line, Section, Table
-from gcbench.report.tables import score_table
+from gcbench.report.tables.scores import score_table
 
 type Column = dict[str, str]  # by row
 

@@ -4,7 +4,8 @@ from PIL import Image
 
 from gcbench.report.comparison import compare
 from gcbench.report.figures.gallery import save_figures
-from gcbench.report.figures.style import make_palette
+from gcbench.report.figures.palette import make_palette
+from gcbench.report.figures.style import Style
 from gcbench.report.options import ImageFormat, Kind
 from gcbench.report.runs import Run
 from gcbench.report.shipped import SHIPPED
@@ -26,6 +27,6 @@ def draw(runs: list[Run]) -> None:
         there = [run for run in runs if (run.suite, run.task, run.protocol) == place]
         if there and {run.method for run in there}.issuperset(methods):
             shown = compare([run for run in there if run.method in methods or not methods])
-            palette = make_palette(shown)
-            for path in save_figures(shown, palette, [kind], [ImageFormat.PNG], SHIPPED / "figures"):
+            style = Style(make_palette(shown), titled=True)
+            for path in save_figures(shown, style, [kind], [ImageFormat.PNG], SHIPPED / "figures"):
                 Image.open(path).convert("RGB").reduce(2).save(path)  # a page needs no print resolution

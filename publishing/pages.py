@@ -9,7 +9,7 @@ import re
 from pathlib import Path
 
 from gcbench.report.scoreboard import Scoreboard
-from gcbench.report.tables import DETAILS
+from gcbench.report.tables.columns import DETAILS
 from publishing.beside import beside
 from publishing.boards import Column, boards, grid, online_among_offline, score_columns
 from publishing.departures import departures

@@ -8,13 +8,12 @@ from gcbench.report.comparison import compare
 from gcbench.report.formats import markdown
 from gcbench.report.runs import Run, read_folder
 from gcbench.report.scoreboard import score
-from gcbench.report.shipped import SHIPPED
-from gcbench.report.tables import report_tables
+from gcbench.report.shipped import MAIN_SUITE, SHIPPED
+from gcbench.report.tables.scores import report_tables
 from gcbench.results.folder import Manifest, ResultsFolder, Row
 from gcbench.suite.file import bundled_suites, load_suite
 from publishing.figures import draw
 
-MAIN_SUITE = "offline_maze2d"
 _suite = cache(load_suite)
 
 

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from gcbench import __version__
-from gcbench.cli import authoring, data, gate, report, run, status
+from gcbench.cli import authoring, data, gate, plot, report, run, status
 from gcbench.cli.misuse import RunCommand
 from gcbench.cli.output import whole_output
 from gcbench.errors import InputError
@@ -25,7 +25,7 @@ app.command(cls=RunCommand)(run.run)
 app.command()(status.status)
 app.command()(run.sweep)
 app.command()(report.report)
-app.command()(report.plot)
+app.command()(plot.plot)
 app.command()(gate.baseline)
 app.command()(gate.check)
 app.command()(authoring.init)

@@ -6,14 +6,13 @@ from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
 from typing import Literal
 
-from gcbench.api.learner import METRIC
 from gcbench.engine.divergence import DivergedError
 from gcbench.engine.jobs import Stage
 from gcbench.engine.loop import Observer
 from gcbench.engine.parts import is_trained
 from gcbench.errors import InputError
 from gcbench.results.folder import ResultsFolder
-from gcbench.results.losses import LossLog
+from gcbench.results.losses import METRIC, LossLog
 
 type Dashboard = Literal["tensorboard", "wandb"]  # its flag, its package, its extra and its folder
 

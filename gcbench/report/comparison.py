@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
 
+from gcbench.fields import normal_name
 from gcbench.report.groups import Group, group_of
-from gcbench.report.runs import Run, Sample, group_by
+from gcbench.report.runs import SHIPPED_MARK, Run, Sample, group_by
 from gcbench.report.setting import (
     SOURCE_NAMES,
     Setting,
@@ -23,10 +24,16 @@ class Method:
     """One row of a comparison."""
 
     name: str  # numbered, where one name stands for several settings
+    label: str  # what is shown of it
     regime: Regime | None  # unknown until some run has finished
     group: Group
     samples: dict[str, Sample]  # by task
     caveat: str | None = None  # why this row is kept apart from its namesake
+    rank: int = 0  # rows are sorted by it
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        return [run for sample in self.samples.values() for run in sample.runs]
 
     @cached_property
     def records(self) -> list[Record]:
@@ -37,18 +44,7 @@ class Method:
 
     @property
     def notes(self) -> list[str]:
-        """What every table that shows this row must say of it."""
-        notes = [note for record in self.records for note in record.notes]
-        recipes = [recipe_of(sample.records[0]) for sample in self.samples.values() if sample.records]
-        if varying := varying_fields(recipes):
-            notes.append(f"Not the same on every task: {', '.join(varying)}.")
-        if mixed := varying_fields([record.versions for record in self.records]):
-            notes.append(f"Its runs used different versions of {', '.join(mixed)}.")
-        if self.caveat:
-            notes.append(self.caveat)
-        for task, sample in self.samples.items():
-            notes += [f"On {task}, {failure}" for failure in sample.describe_failures()]
-        return list(dict.fromkeys(notes))
+        return notes_across([self])
 
 
 @dataclass(frozen=True)
@@ -77,29 +73,95 @@ class Comparison:
         split = ", tune split" if setting and setting.split == "tune" else ""
         return f"{self.suite}: {self.protocol} protocol, {source}{split}"
 
+    @property
+    def runs(self) -> list[Run]:
+        return [run for method in self.methods for run in method.runs]
+
+    @property
+    def protocol_label(self) -> str:
+        return self.methods[0].runs[0].renames.get(self.protocol, self.protocol)
+
+    def task_label(self, task: str) -> str:
+        return next((run.task_label for run in self.runs if run.task == task), task)
+
+    def only(self, tasks: list[str]) -> Comparison:
+        methods = [
+            replace(method, samples=samples)
+            for method in self.methods
+            if (samples := {task: sample for task, sample in method.samples.items() if task in tasks})
+        ]
+        settings = {task: setting for task, setting in self.settings.items() if task in tasks}
+        return replace(self, tasks=tasks, settings=settings, methods=methods)
+
     def has_all_tasks(self, method: Method) -> bool:
         return all(method.records_on(task) for task in self.tasks)
 
 
-def compare(runs: Sequence[Run]) -> list[Comparison]:
+def compare(
+    runs: Sequence[Run], method_order: Sequence[str] = (), task_order: Sequence[str] = ()
+) -> list[Comparison]:
+    """Unless an order is given, methods go by group and then as their suite lists them."""
+    own_labels = {(run.suite, run.label) for run in runs if not run.is_shipped}
+
+    def placed(method: Method) -> Method:
+        run = method.runs[0]
+        rank = _place(run.names("method"), method_order) if method_order else list(Group).index(method.group)
+        has_namesake = run.is_shipped and (run.suite, run.label) in own_labels
+        return replace(method, rank=rank, label=method.label + SHIPPED_MARK * has_namesake)
+
     examples = {(run.suite, run.method): run.record for run in runs if run.record}
     comparisons = []
     for (suite, protocol), related in group_by(runs, lambda run: (run.suite, run.protocol)).items():
         siblings = []
         for part in _split_by_setting(related):
             methods = [
-                method
+                placed(method)
                 for name, named in group_by(part, lambda run: run.method).items()
                 for method in _methods_named(name, named, examples.get((suite, name)))
             ]
-            methods.sort(key=lambda method: list(Group).index(method.group))
+            methods.sort(key=lambda method: method.rank)
             settings = {run.task: run.setting for run in part if run.setting}
-            tasks = list(dict.fromkeys(run.task for run in part))
+            tasks = sorted(
+                dict.fromkeys(run.task for run in part), key=lambda task: _place([task], task_order)
+            )
             siblings.append(Comparison(suite, protocol, tasks, settings, methods))
         for earlier, later in combinations(siblings, 2):
             later.caveats.extend(_describe_conflicts(later, earlier))
         comparisons += siblings
     return comparisons
+
+
+def rows_across(comparisons: Sequence[Comparison]) -> list[list[Method]]:
+    """For a table or figure that shows several comparisons: each row's namesakes in them, in order."""
+    rows: dict[str, list[Method]] = {}
+    for method in (method for comparison in comparisons for method in comparison.methods):
+        rows.setdefault(method.name, []).append(method)
+    return sorted(rows.values(), key=lambda row: min(method.rank for method in row))
+
+
+def group_across(row: list[Method]) -> Group:
+    records = [record for method in row for record in method.records]
+    return group_of(records) if records else row[0].group
+
+
+def notes_across(row: list[Method]) -> list[str]:
+    """What every table that shows this row must say of it."""
+    records = [record for method in row for record in method.records]
+    samples = [(task, sample) for method in row for task, sample in method.samples.items()]
+    notes = [note for record in records for note in record.notes]
+    if varying := varying_fields([recipe_of(each.records[0]) for _, each in samples if each.records]):
+        notes.append(f"Not the same on every task: {', '.join(varying)}.")
+    if mixed := varying_fields([record.versions for record in records]):
+        notes.append(f"Its runs used different versions of {', '.join(mixed)}.")
+    notes += [method.caveat for method in row if method.caveat]
+    notes += [f"On {task}, {failure}" for task, sample in samples for failure in sample.describe_failures()]
+    return list(dict.fromkeys(notes))
+
+
+def _place(names: list[str], order: Sequence[str]) -> int:
+    """Of the first of `names` that `order` has."""
+    order = list(map(normal_name, order))
+    return next((order.index(name) for name in names if name in order), len(order))
 
 
 def caveats_of(comparisons: Sequence[Comparison]) -> list[str]:
@@ -170,9 +232,10 @@ def _methods_named(name: str, runs: list[Run], example: Record | None) -> Iterat
                 f"{name} #{number} is not pooled with {name} #1: they differ in "
                 f"{differences or 'the source or version of the algorithm'}."
             )
-        label = f"{name} #{number}" if len(parts) > 1 else name
+        mark = f" #{number}" * (len(parts) > 1)
         known = records or ([example] if example else [])
-        yield Method(label, known[0].regime if known else None, group_of(known), samples, caveat)
+        regime = known[0].regime if known else None
+        yield Method(name + mark, part[-1].label + mark, regime, group_of(known), samples, caveat)
 
 
 def _describe_conflicts(ours: Comparison, theirs: Comparison) -> Iterator[str]:

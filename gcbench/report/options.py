@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 DEFAULT_TOLERANCE = 5.0
+INCHES = {"column": 3.25, "page": 6.75}  # across a two-column paper
 
 
 class Format(StrEnum):
@@ -16,6 +17,7 @@ class Format(StrEnum):
 class Metric(StrEnum):
     SCORE = "score"
     PERCENT_OF_ORACLE = "percent-of-oracle"
+    GAIN = "gain"
     RETURN = "return"
     SUCCESS = "success"
 
@@ -26,6 +28,9 @@ class Kind(StrEnum):
     CURVES_CPU = "curves-cpu"
     CURVES_ENV_STEPS = "curves-env-steps"
     PROFILES = "profiles"
+    ABLATION = "ablation"
+    ABLATION_CPU = "ablation-cpu"
+    LOSSES = "losses"
     VALUES = "values"
     TRAJECTORIES = "trajectories"
     COVERAGE = "coverage"

@@ -1,18 +1,20 @@
 """The cells of one or more results folders, each counted once."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
 from gcbench.errors import InputError, describe_unknown
+from gcbench.fields import normal_name
 from gcbench.report.setting import Setting, recipe_of
-from gcbench.results.folder import Cell, ResultsFolder
+from gcbench.results.folder import Cell, ResultsFolder, describe_variation
 from gcbench.results.ids import digest
 from gcbench.results.records import Record
 
 MAX_SCORE = 1e12  # beyond any task's, and far from overflowing a variance
+SHIPPED_MARK = " (shipped)"
 SUPERSEDED_NOTE = "From an earlier run: the row has since been run with other settings or code."
 
 
@@ -22,6 +24,36 @@ class Run(Cell):
 
     folder: Path
     dissent: str = ""  # how its folder contradicts another on this row, if it does
+    is_shipped: bool = False  # a reference result beside a user's own; its method then ends in `SHIPPED_MARK`
+    renames: Mapping[str, str] = field(default_factory=dict)  # the command line's labels, by name
+
+    @property
+    def plain_name(self) -> str:
+        return self.method.removesuffix(SHIPPED_MARK) if self.is_shipped else self.method
+
+    @property
+    def entry_name(self) -> str:
+        """Its method's name in the suite, which may stand for several rows."""
+        return self.naming.ablation or self.plain_name
+
+    @property
+    def entry_label(self) -> str:
+        return self.renames.get(self.entry_name) or self.naming.method or self.entry_name
+
+    @property
+    def label(self) -> str:
+        renamed = self.renames.get(self.method) or self.renames.get(self.plain_name)
+        return renamed or describe_variation(self.entry_label, self.naming.varied)
+
+    @property
+    def task_label(self) -> str:
+        return self.renames.get(self.task) or self.naming.task or self.task
+
+    def names(self, kind: str) -> list[str]:
+        """All that select it as a method, a task and so on."""
+        if kind == "method":
+            return [self.method, self.plain_name, self.entry_name]
+        return [str(getattr(self, kind))]
 
     @property
     def status(self) -> Literal["done", "failed", "missing"]:
@@ -97,15 +129,32 @@ def load_runs(paths: Sequence[Path]) -> list[Run]:
 def select(runs: list[Run], **wanted: Sequence[object] | None) -> list[Run]:
     """Keep the runs whose fields have these values, as in `select(runs, task=["large"], method=None)`."""
     kept = runs
-    for field, values in wanted.items():
-        known = dict.fromkeys(str(getattr(run, field)) for run in runs)
-        for value in map(str, values or ()):
-            if value not in known:
-                raise InputError(describe_unknown(field, value, known))
-        kept = [run for run in kept if not values or getattr(run, field) in values]
+    for kind, values in wanted.items():
+        known = dict.fromkeys(name for run in runs for name in run.names(kind)[-2:])
+        names = [normal_name(str(value)) for value in values or ()]
+        for name in names:
+            if not any(name in run.names(kind) for run in runs):
+                raise InputError(describe_unknown(kind, name, known))
+        kept = [run for run in kept if not names or {*names} & {*run.names(kind)}]
     if not kept:
         raise InputError(f"no result matches all of {', '.join(f'--{f}' for f in wanted if wanted[f])}")
     return kept
+
+
+def renamed(runs: list[Run], renames: Sequence[str]) -> list[Run]:
+    """Each of `renames` is NAME=LABEL, of a method, a task or a protocol. Either side may hold a `=`."""
+    known = {
+        name: None for run in runs for kind in ("method", "task", "protocol") for name in run.names(kind)
+    }
+    labels = {}
+    for text in map(normal_name, renames):
+        name = max((name for name in known if text.startswith(f"{name}=")), key=len, default=None)
+        if name is None and "=" in text:
+            raise InputError(f"--rename: {describe_unknown('name', text.partition('=')[0], known)}")
+        if name is None or not (label := text.removeprefix(f"{name}=").strip()):
+            raise InputError(f"--rename {text}: expected NAME=LABEL")
+        labels[name] = label
+    return [replace(run, renames=labels) for run in runs] if labels else runs
 
 
 def describe_stale(runs: list[Run]) -> list[str]:

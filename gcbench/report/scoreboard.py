@@ -1,6 +1,6 @@
 """A comparison's statistics: the numbers behind its tables and figures."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,8 +10,9 @@ from gcbench.errors import InputError, describe_unknown
 from gcbench.report import statistics
 from gcbench.report.comparison import Comparison, Method
 from gcbench.report.groups import Group
-from gcbench.report.measures import Measure, choose_measure, details_of, mean_details, oracle_scores
+from gcbench.report.measures import Measure, Yardsticks, choose_measure, details_of, mean_details
 from gcbench.report.options import Metric
+from gcbench.report.runs import SHIPPED_MARK, Run
 from gcbench.report.statistics import Estimate, Scores
 
 
@@ -99,6 +100,10 @@ class Scoreboard:
             if name != self.rival
         }
 
+    def title_of(self, column: Column) -> str:
+        is_task = any(column is each for each in self.task_columns)
+        return self.comparison.task_label(column.name) if is_task else column.name
+
     def details(self, method: Method) -> dict[str, float | None]:
         """Means over seeds, then over tasks. Empty unless the method has every task."""
         if method.name not in self.complete:
@@ -124,14 +129,42 @@ class Scoreboard:
         return Column(name, estimates, winners)
 
 
+def telling_name(board: Scoreboard, shown: Sequence[Scoreboard]) -> str:
+    """The least that tells a board from the others that are shown with it."""
+    namers: list[Callable[[Comparison], str]] = [
+        lambda _: "",
+        lambda each: each.protocol_label,
+        lambda each: f"{each.suite}, {each.protocol_label}",
+        lambda each: each.title,
+    ]
+    for name in namers:
+        if len({name(other.comparison) for other in shown}) == len(shown):
+            return name(board.comparison)
+    return f"{board.comparison.protocol_label} #{[each is board for each in shown].index(True) + 1}"
+
+
 def score(
-    comparisons: Sequence[Comparison], metric: Metric = Metric.SCORE, against: str | None = None
+    comparisons: Sequence[Comparison],
+    metric: Metric = Metric.SCORE,
+    against: str | None = None,
+    unfiltered: Sequence[Run] = (),
 ) -> list[Scoreboard]:
+    """A metric's yardsticks may be among the `unfiltered` runs alone."""
     names = {method.name: None for comparison in comparisons for method in comparison.methods}
-    if against is not None and against not in names:
+    if against is not None and not {against, against + SHIPPED_MARK} & names.keys():
         raise InputError(describe_unknown("method", against, names))
-    if metric == Metric.PERCENT_OF_ORACLE and not any(map(oracle_scores, comparisons)):
+    if against is not None and against not in names:
+        against += SHIPPED_MARK
+    yardsticks = Yardsticks(unfiltered or [run for comparison in comparisons for run in comparison.runs])
+    if metric == Metric.PERCENT_OF_ORACLE and not any(map(yardsticks.positive_oracle, comparisons)):
+        raise InputError("no oracle score to take a percentage of; run the oracle, or try --with-reference")
+    if metric == Metric.GAIN and not any(map(yardsticks.spans, comparisons)):
         raise InputError(
-            "no oracle score to take a percentage of; run the oracle, and keep it in any --method"
+            "a gain is measured from no-critic to the oracle, and no task here has both; "
+            "add them to the suite's methods, or try --with-reference"
         )
-    return [Scoreboard(comparison, choose_measure(comparison, metric), against) for comparison in comparisons]
+    measures = [choose_measure(comparison, metric, yardsticks) for comparison in comparisons]
+    return [
+        Scoreboard(comparison.only(measure.tasks) if measure.tasks else comparison, measure, against)
+        for comparison, measure in zip(comparisons, measures, strict=True)
+    ]

@@ -1,16 +1,19 @@
 """The reference results that come with gcbench, and how they are put beside a user's own."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
 from gcbench.errors import InputError
-from gcbench.report.runs import Run, group_by, read_folder
+from gcbench.fields import normal_name
+from gcbench.report.runs import SHIPPED_MARK, Run, group_by, read_folder
 from gcbench.report.setting import Setting, describe_differences
 from gcbench.results.folder import ResultsFolder
 from gcbench.results.packaged import packaged
 from gcbench.results.records import Record
 
 SHIPPED = packaged("results/reference")
+MAIN_SUITE = "offline_maze2d"
 
 
 def holds_only_shipped(path: Path) -> bool:
@@ -21,30 +24,63 @@ def holds_only_shipped(path: Path) -> bool:
     )
 
 
-def with_shipped(runs: list[Run]) -> tuple[list[Run], list[str]]:
-    """Add the shipped runs that met the same problem, as rows of their own. Also says where none did."""
+def with_shipped(
+    runs: list[Run], named: Collection[str] = (), full: bool = False
+) -> tuple[list[Run], list[str]]:
+    """Add the shipped runs that met the same problem, as rows of their own. Also says where none did.
+
+    Unless `full`, those are the rows of the problem's main suite, and any that are `named`.
+    """
     shipped = group_by(read_folder(SHIPPED), lambda run: (run.protocol, run.setting))
     added: list[Run] = []
     gaps: list[str] = []
     finished = (run for run in runs if run.record)
-    for own, *_ in group_by(finished, lambda run: (run.suite, run.task, run.protocol, run.setting)).values():
-        for namesakes in group_by(
-            shipped.get((own.protocol, own.setting), []), lambda run: run.method
-        ).values():
+    for own in group_by(finished, lambda run: (run.suite, run.task, run.protocol, run.setting)).values():
+        if not (alike := shipped.get((own[0].protocol, own[0].setting))):
+            gaps.append(_describe_gap(own[0], [first for first, *_ in shipped.values()]))
+            continue
+        main = _main_suite(alike)
+        for namesakes in group_by(alike, lambda run: run.method).values():
             # A row such as `random` is in several suites.
-            added += [_as_neighbour(run, own) for run in namesakes if run.suite == namesakes[0].suite]
-        if (own.protocol, own.setting) not in shipped:
-            gaps.append(_describe_gap(own, [first for first, *_ in shipped.values()]))
-    if not added:
+            suites = group_by(namesakes, lambda run: run.suite)
+            row = [_as_neighbour(run, own[0]) for run in suites.get(main) or suites[namesakes[0].suite]]
+            is_named = any(normal_name(name) in row[0].names("method") for name in named)
+            if (full or main in suites or is_named) and not _repeats_a_reference(row[0], own):
+                added += row
+    if not added and (gaps or not any(run.record for run in runs)):
         raise InputError("\n".join(dict.fromkeys(gaps)) or "--with-reference needs a finished run to compare")
     return runs + added, list(dict.fromkeys(gaps))
+
+
+def _main_suite(alike: list[Run]) -> str:
+    """gcbench's own main suite if it has this problem, else the one with most methods on it."""
+    suites = group_by(alike, lambda run: run.suite)
+    return max(
+        suites, key=lambda suite: (suite == MAIN_SUITE, len({run.entry_name for run in suites[suite]}))
+    )
+
+
+def _repeats_a_reference(shipped: Run, own: list[Run]) -> bool:
+    """An untrained row that the user has too would only stand there twice."""
+    theirs = shipped.record
+    return any(
+        ours
+        and theirs
+        and ours.regime == "reference"
+        and (ours.method, ours.outcomes) == (theirs.method, theirs.outcomes)
+        for ours in (run.record for run in own)
+    )
 
 
 def _as_neighbour(run: Run, own: Run) -> Run:
     assert run.record
     note = f"A reference result, shipped with gcbench and made by version {run.record.versions['gcbench']}."
     record = run.record.model_copy(update={"notes": [*run.record.notes, note]})
-    return replace(run, suite=own.suite, task=own.task, method=f"{run.method} (shipped)", record=record)
+    naming = run.naming.model_copy(update={"task": own.naming.task})
+    method = run.method + SHIPPED_MARK
+    return replace(
+        run, suite=own.suite, task=own.task, method=method, record=record, naming=naming, is_shipped=True
+    )
 
 
 def _describe_gap(own: Run, shipped: list[Run]) -> str:

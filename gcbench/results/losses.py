@@ -7,6 +7,7 @@ from pydantic import ValidationError
 from gcbench.results.atomic import write_text
 from gcbench.results.records import Count, Stored
 
+METRIC = "metric/"  # begins the name of a value that is logged and not minimised
 POINTS = 200  # at most, besides the first
 
 

@@ -7,9 +7,9 @@ from report.synthetic import FAILED, add_row, add_traces, gcbench
 
 from gcbench.report.comparison import compare
 from gcbench.report.figures.curves import draw_curves
-from gcbench.report.figures.maps import draw_values
-from gcbench.report.figures.maze import scenes_of
-from gcbench.report.figures.paths import draw_trajectories
+from gcbench.report.figures.places.maps import draw_values
+from gcbench.report.figures.places.paths import draw_trajectories
+from gcbench.report.figures.places.scene import scenes_of
 from gcbench.report.figures.style import BUILT_IN, make_palette
 from gcbench.report.runs import load_runs
 from gcbench.report.scoreboard import score

@@ -1,48 +1,65 @@
 """Each method's score with its interval and its seeds, task by task."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
-from gcbench.report.figures.style import Palette, label_of, panels, rows_for, stacked
+from gcbench.report.comparison import Method, group_across, rows_across
+from gcbench.report.figures.charts import Band, Panel, band_title, by_suite, chart, panel_title
+from gcbench.report.figures.style import LETTER, LINE, Style, label_of, wrapped
 from gcbench.report.scoreboard import Column, Scoreboard
 
 
-def draw_scores(boards: Sequence[Scoreboard], palette: Palette) -> Figure | None:
-    boards = [board for board in boards if board.comparison.records]
-    if not boards:
-        return None
-    heights = [0.45 + rows_for(len(_columns(b))) * (0.5 + 0.15 * len(b.comparison.methods)) for b in boards]
-    figure, bands = stacked([board.comparison.title for board in boards], heights)
-    for board, band in zip(boards, bands, strict=True):
-        columns, methods = _columns(board), board.comparison.methods
-        grid = panels(band, [column.name for column in columns], share_y=True)
-        for axes, column in zip(grid, columns, strict=True):
-            _draw_column(axes, board, column, palette)
-        grid[0].set_yticks(range(len(methods)), [label_of(method) for method in methods])
-        grid[0].set_ylim(len(methods) - 0.5, -0.5)
-        band.supxlabel(f"{board.measure.name}: mean, 95% interval, and a tick for each seed")
-    return figure
+def draw_scores(boards: Sequence[Scoreboard], style: Style) -> Figure | None:
+    suites = by_suite(board for board in boards if board.comparison.records)
+    return chart([_band(suite, style) for suite in suites], style)
 
 
-def _columns(board: Scoreboard) -> list[Column]:
-    return board.task_columns + ([board.mean] if board.mean else [])
+def _band(boards: list[Scoreboard], style: Style) -> Band:
+    rows = rows_across([board.comparison for board in boards])
+    labels = [wrapped(label_of(row[0]), 0.4 * style.width) for row in rows]
+    panels = [
+        [
+            Panel(
+                panel_title(board.title_of(column), board, boards),
+                board.measure.name,
+                "",
+                partial(_draw_column, board=board, column=column, rows=rows, labels=labels, style=style),
+            )
+            for column in board.task_columns + ([board.mean] if board.mean else [])
+        ]
+        for board in boards
+    ]
+    lines = [label.splitlines() for label in labels]
+    margin = 0.1 + LETTER * max(len(line) for label in lines for line in label)
+    height = 0.55 + LINE * max(map(len, lines)) * len(rows)
+    return Band(band_title(boards), panels, margin=margin, panel_height=height)
 
 
-def _draw_column(axes: Axes, board: Scoreboard, column: Column, palette: Palette) -> None:
-    methods = board.comparison.methods
-    for row, method in enumerate(methods):
-        if row and method.group != methods[row - 1].group:
-            axes.axhline(row - 0.5, color="0.6", linewidth=0.5)
-        if (sample := method.samples.get(column.name)) and sample.shortfall:
-            axes.text(0.02, row, sample.shortfall, transform=axes.get_yaxis_transform(), va="center", size=6)
-        estimate, look = column.estimates.get(method.name), palette[method.name]
+def _draw_column(
+    axes: Axes, board: Scoreboard, column: Column, rows: list[list[Method]], labels: list[str], style: Style
+) -> None:
+    methods, groups = (
+        {method.name: method for method in board.comparison.methods},
+        list(map(group_across, rows)),
+    )
+    for y, name in enumerate(row[0].name for row in rows):
+        if y and groups[y] != groups[y - 1]:
+            axes.axhline(y - 0.5, color="0.6", linewidth=0.5)
+        if name in methods and (sample := methods[name].samples.get(column.name)) and sample.shortfall:
+            axes.text(0.02, y, sample.shortfall, transform=axes.get_yaxis_transform(), va="center", size=6)
+        estimate, look = column.estimates.get(name), style.palette[name]
         if estimate is None:
             continue
-        axes.errorbar(estimate.value, row, xerr=estimate.margin, color=look.color, marker=look.marker)
-        if column is not board.mean and len(seeds := board.scores[method.name][column.name]) > 1:
-            axes.plot(seeds, np.full(len(seeds), row), "|", color=look.color, markersize=7, alpha=0.6)
+        axes.errorbar(estimate.value, y, xerr=estimate.margin, color=look.color, marker=look.marker)
+        if column is not board.mean and len(seeds := board.scores[name][column.name]) > 1:
+            axes.plot(seeds, np.full(len(seeds), y), "|", color=look.color, markersize=7, alpha=0.6)
+    axes.set_yticks(range(len(rows)), labels)
+    axes.set_ylim(len(rows) - 0.5, -0.5)
+    axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], min_n_ticks=2))
     axes.grid(axis="x")
     axes.tick_params(axis="y", length=0)

@@ -1,26 +1,27 @@
-"""How figures look: sizes for print, and one colour and marker per method."""
+"""How figures look: sizes for print, and titles only on request."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from itertools import cycle
 from math import ceil
 from textwrap import fill
 from typing import Any
 
+import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
 from gcbench.report.comparison import Comparison, Method
-from gcbench.text import printable
+from gcbench.report.figures.fonts import drawable, fonts_for
+from gcbench.report.figures.palette import Palette
+from gcbench.report.options import INCHES
 
-PAGE_WIDTH = 7.0  # inches: the text block of a two-column paper
-PANELS_ACROSS = 4
-TITLE_CHARACTERS = 85
+NARROWEST_PANEL = 1.5  # inches
+LETTER, LINE = 0.058, 0.13  # the inches that a letter and a line of 7-point text take, roughly
 RC: dict[Any, Any] = {
     "font.size": 8,
     "axes.titlesize": 8,
     "figure.titlesize": 9,
-    "figure.titleweight": "bold",
     "figure.labelsize": 8,
     "xtick.labelsize": 7,
     "ytick.labelsize": 7,
@@ -32,6 +33,11 @@ RC: dict[Any, Any] = {
     "grid.color": "0.9",
     "lines.linewidth": 1.2,
     "lines.markersize": 4,
+    "legend.columnspacing": 1.2,
+    "legend.handletextpad": 0.5,
+    "legend.labelspacing": 0.3,
+    "axes.linewidth": 0.6,
+    "grid.linewidth": 0.5,
     "text.parse_math": False,  # a dollar sign in a label is a dollar sign
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
     "svg.hashsalt": "gcbench",
@@ -39,90 +45,58 @@ RC: dict[Any, Any] = {
 
 
 @dataclass(frozen=True)
-class Look:
-    color: str
-    marker: str
+class Style:
+    palette: Palette
+    width: float = INCHES["page"]
+    titled: bool = False
+    published: bool = False  # whether to draw the papers' figures too
+
+    def across(self, panels: int, narrowest: float = NARROWEST_PANEL, margin: float = 0) -> int:
+        """How many panels go in a row, for rows that are as even as can be."""
+        most = max(1, int((self.width - margin) / narrowest))
+        return ceil(panels / ceil(panels / most))
+
+    def figure(self, height: float, title: str) -> Figure:
+        """For panels of a fixed shape. `height` is without the title."""
+        title = wrapped(title, self.width * 0.75)
+        extra = 0.18 * len(title.splitlines()) * self.titled
+        figure = Figure(figsize=(self.width, height + extra), layout="compressed")
+        if self.titled:
+            figure.suptitle(title)
+        return figure
 
 
-# Okabe and Ito's colours, then Paul Tol's. Markers tell methods apart in greyscale too.
-BUILT_IN = {
-    "qrl": Look("#0072B2", "o"),
-    "qrl-published": Look("#56B4E9", "p"),
-    "crl": Look("#E69F00", "s"),
-    "iql": Look("#009E73", "^"),
-    "td3-her": Look("#D55E00", "v"),
-    "gcbc": Look("#CC79A7", "D"),
-    "fpg": Look("#332288", "P"),
-    "fpg-offline": Look("#882255", "X"),
-    "random": Look("#AAAAAA", "d"),
-    "expert": Look("#666666", "h"),
-    "oracle": Look("#000000", "*"),
-    # The f-PG suites' rows, which share no figure with those above.
-    "fpg-fkl": Look("#332288", "P"),
-    "fpg-rkl": Look("#0072B2", "<"),
-    "fpg-js": Look("#56B4E9", ">"),
-    "fpg-chi2": Look("#009E73", "8"),
-    "policy-maxent": Look("#882255", "p"),
-    "ppo-sparse": Look("#AAAAAA", "o"),
-    "ppo-distance": Look("#666666", "s"),
-    "ppo-fkl": Look("#CC79A7", "^"),
-    "gail": Look("#E69F00", "v"),
-    "airl": Look("#D55E00", "D"),
-    "fairl": Look("#000000", "X"),
-    "aim": Look("#F0E442", "H"),
-}
-SPARE_COLORS = ("#999933", "#AA4499", "#44AA99", "#CC6677", "#117733", "#DDCC77", "#663333")
-SPARE_MARKERS = "<>8Hos"  # a count coprime with the colours', so that pairs repeat late
-
-type Palette = dict[str, Look]
+def printing(comparisons: Sequence[Comparison]) -> AbstractContextManager[None]:
+    """The settings to draw and save under, whatever the user's own are."""
+    runs = (run for comparison in comparisons for run in comparison.runs)
+    labels = {
+        text for r in runs for text in (r.label, r.task_label, r.suite, r.protocol, *r.renames.values())
+    }
+    return matplotlib.style.context(["default", RC, {"font.family": fonts_for(labels)}])
 
 
-def make_palette(comparisons: Sequence[Comparison]) -> Palette:
-    names = dict.fromkeys(method.name for comparison in comparisons for method in comparison.methods)
-    spare = map(Look, cycle(SPARE_COLORS), cycle(SPARE_MARKERS))
-    return BUILT_IN | {name: next(spare) for name in names if name not in BUILT_IN}
+def wrapped(text: str, inches: float) -> str:
+    return fill(drawable(text), max(6, round(inches / LETTER)), break_on_hyphens=False)
 
 
 def label_of(method: Method) -> str:
-    return printable(
-        f"{method.name} ({method.regime})" if method.regime in ("online", "external") else method.name
+    """Marked where it had what the rows beside it had not."""
+    is_alone_online = method.regime == "online" and any(each.data.source != "none" for each in method.records)
+    return (
+        f"{method.label} ({method.regime})"
+        if is_alone_online or method.regime == "external"
+        else method.label
     )
 
 
-def rows_for(panels: int) -> int:
-    return ceil(panels / PANELS_ACROSS)
-
-
-def stacked(titles: Sequence[str], heights: Sequence[float]) -> tuple[Figure, list[SubFigure]]:
-    """A page-wide figure of titled bands, one above the other. Heights are in inches."""
-    figure = Figure(figsize=(PAGE_WIDTH, sum(heights)), layout="constrained")
-    bands = list(figure.subfigures(len(titles), 1, height_ratios=heights, squeeze=False).flat)
-    for band, title in zip(bands, titles, strict=True):
-        band.suptitle(fill(printable(title), TITLE_CHARACTERS))
-    return figure, bands
-
-
-def panels(parent: Figure | SubFigure, titles: Sequence[str], *, share_y: bool = False) -> list[Axes]:
-    """One titled panel each, in rows that are as even as can be."""
-    rows = rows_for(len(titles))
-    grid = list(parent.subplots(rows, ceil(len(titles) / rows), squeeze=False, sharey=share_y).flat)
-    for axes, title in zip(grid, titles, strict=False):
-        axes.set_title(printable(title))
-    for axes in grid[len(titles) :]:
+def grid_of(parent: Figure | SubFigure, count: int, across: int, *, share_y: bool = False) -> list[Axes]:
+    grid = list(parent.subplots(ceil(count / across), across, squeeze=False, sharey=share_y).flat)
+    for axes in grid[count:]:
         axes.remove()
-    return grid[: len(titles)]
-
-
-def add_legend(band: SubFigure) -> None:
-    """Name every labelled line of the band once, at its right."""
-    # A line's gid holds its name, since Matplotlib hides a label that starts with an underscore.
-    lines = {name: line for axes in band.axes for line in axes.lines if (name := line.get_gid())}
-    legend = band.legend(lines.values(), [""] * len(lines), loc="outside right center")
-    for text, name in zip(legend.get_texts(), lines, strict=True):
-        text.set_text(name)
+    return grid[:count]
 
 
 def notice(text: str) -> Figure:
-    figure = Figure(figsize=(PAGE_WIDTH, 0.6))
+    figure = Figure(figsize=(INCHES["page"], 0.6))
     figure.text(0.5, 0.5, text, ha="center", va="center")
     return figure

@@ -4,8 +4,7 @@ import html
 from base64 import b64encode
 from collections.abc import Iterable
 
-from gcbench.report.table import Entry, Footnotes, Line, Section, Table
-from gcbench.text import printable
+from gcbench.report.table import Entry, Line, Section, Table, printable, under
 
 HEAD = """<!DOCTYPE html>
 <html lang="en">
@@ -52,10 +51,10 @@ def render(tables: Iterable[Table], figures: Iterable[tuple[str, bytes]]) -> str
 
 
 def _table(table: Table) -> str:
-    footnotes = Footnotes(table.lines)
+    footnotes = table.footnotes
 
     def row(line: Line) -> str:
-        label = escape(line.label) + footnotes.marks(line, "<sup>%s</sup>")
+        label = escape(line.tagged_label) + footnotes.marks(line, "<sup>%s</sup>")
         return f'<tr><th scope="row">{label}</th>{"".join(map(_entry, line.entries))}</tr>\n'
 
     def body(section: Section) -> str:
@@ -64,7 +63,10 @@ def _table(table: Table) -> str:
         )
         return f"<tbody>\n{heading if section.heading else ''}{''.join(map(row, section.lines))}</tbody>\n"
 
-    header = "".join(f'<th scope="col">{escape(name)}</th>' for name in table.header)
+    heads = [
+        escape(under(span, head.label)) + footnotes.marks(head, "<sup>%s</sup>") for span, head in table.heads
+    ]
+    header = "".join(f'<th scope="col">{name}</th>' for name in (escape(table.header[0]), *heads))
     groups = "".join(map(body, table.sections))
     notes = "".join(f"<li>{escape(note)}</li>" for note in footnotes.numbers)
     return (

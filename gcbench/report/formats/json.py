@@ -10,7 +10,7 @@ from gcbench.report.runs import Run
 from gcbench.report.scoreboard import Column, Scoreboard
 from gcbench.report.statistics import CONFIDENCE
 from gcbench.report.table import BLANK, Table
-from gcbench.report.tables import describe
+from gcbench.report.tables.captions import describe
 
 FORMAT = 1
 
@@ -48,6 +48,8 @@ def _method(board: Scoreboard, method: Method) -> dict[str, object]:
     }
     return {
         "method": method.name,
+        "label": method.label,
+        "varied": method.runs[0].naming.varied,
         "regime": method.regime,
         "group": method.group,
         "notes": method.notes,

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from gcbench.report.table import Entry, Footnotes, Table
-from gcbench.text import printable
+from gcbench.report.table import Entry, Table, printable, under
 
 # An underscore inside a word is no markup, and names are full of them.
 MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
@@ -19,13 +18,16 @@ def render(tables: Iterable[Table]) -> str:
 
 
 def _table(table: Table) -> str:
-    footnotes = Footnotes(table.lines)
-    rows = [list(map(escape, table.header))]
+    footnotes = table.footnotes
+    heads = [escape(under(span, head.label)) + footnotes.marks(head, " [%s]") for span, head in table.heads]
+    rows = [[escape(table.header[0]), *heads]]
     for section in table.sections:
         if section.heading:
             rows.append([f"*{escape(section.heading)}*", *[""] * (len(table.header) - 1)])
         for line in section.lines:
-            rows.append([escape(line.label) + footnotes.marks(line, " [%s]"), *map(_entry, line.entries)])
+            rows.append(
+                [escape(line.tagged_label) + footnotes.marks(line, " [%s]"), *map(_entry, line.entries)]
+            )
     first, *others = (max(3, *map(len, column)) for column in zip(*rows, strict=True))
     rows.insert(1, [":".ljust(first, "-"), *(":".rjust(width, "-") for width in others)])
     grid = [

@@ -49,7 +49,7 @@ def _grid(table: Table, footnotes: Footnotes, columns: slice) -> rich.table.Tabl
             grid.add_row(_text(section.heading, "italic"))
         for line in section.lines:
             entries = [_text(entry.text, "bold" if entry.bold else "") for entry in line.entries[columns]]
-            grid.add_row(_text(line.label + footnotes.marks(line, " [%s]")), *entries)
+            grid.add_row(_text(line.tagged_label + footnotes.marks(line, " [%s]")), *entries)
         grid.add_section()
     return grid
 

@@ -1,8 +1,9 @@
 """What QRL's and f-PG's papers measured in point mazes."""
 
+import re
 from statistics import fmean
 
-from gcbench.results.records import SUCCESS_PROTOCOL
+from gcbench.results.records import SUCCESS_PROTOCOL, Record
 from gcbench.tasks.papers import QRL_PAPER, PaperTable
 
 MAZES = ("umaze", "medium", "large")
@@ -47,6 +48,11 @@ FPG_SUCCESS = {
 }
 
 
+def _maze_of(record: Record) -> str | None:
+    match = re.search(r"(?:pointmaze/|maze2d-)(umaze|medium|large)-(?!dense)", record.data.name)
+    return match and match[1]
+
+
 TABLES = [
     *(
         PaperTable(
@@ -57,6 +63,8 @@ TABLES = [
             {method: (*scores, fmean(scores)) for method, scores in by_method.items()},
             [protocol],
             decimals=2,
+            column_of=_maze_of,
+            rows={"crl": "Contrastive RL", "msg": "MSG + HER"},
         )
         for protocol, by_method in SCORES.items()
     ),

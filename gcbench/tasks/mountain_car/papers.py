@@ -21,5 +21,7 @@ TABLES = [
         CAR_SCORES,
         CAR_PROTOCOLS,
         decimals=2,
+        column_of=lambda record: record.protocol.name,
+        rows={"crl": "Contrastive RL"},
     )
 ]

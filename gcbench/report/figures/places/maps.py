@@ -4,11 +4,12 @@ import numpy as np
 from matplotlib.colors import LogNorm, Normalize
 from matplotlib.figure import Figure
 
-from gcbench.report.figures.maze import Scene, Shot, mark_goals
-from gcbench.text import printable
+from gcbench.report.figures.places.scene import Scene, Shot, mark_goals
+from gcbench.report.figures.style import Style
+from gcbench.report.table import printable
 
 
-def draw_values(scene: Scene) -> Figure | None:
+def draw_values(scene: Scene, style: Style) -> Figure | None:
     """Each map has its own scale: a critic counts the data's steps, which may be far slower than the best."""
     critics = [shot for shot in scene.shots if shot.trace.learned_steps is not None]
     maps = [(_title(shot), shot.trace.learned_steps, shot.trace.map_goal) for shot in critics]
@@ -16,7 +17,10 @@ def draw_values(scene: Scene) -> Figure | None:
     maps = [("True (oracle)", trace.true_steps, trace.map_goal) for trace in truths[:1]] + maps
     if not critics:
         return None
-    figure, grid = scene.canvas("Steps from rest to the goal", [title for title, _, _ in maps], 0.45)
+    figure, grid = scene.canvas(
+        style, "Steps from rest to the goal", [title for title, _, _ in maps], 0.3, 0.15
+    )
+    figure.supxlabel("Steps from rest to the goal (☆)", fontsize=7)
     for axes, (_, steps, goal) in zip(grid, maps, strict=True):
         assert steps is not None
         image = scene.paint(axes, steps, "viridis_r", Normalize(vmin=0))
@@ -26,11 +30,13 @@ def draw_values(scene: Scene) -> Figure | None:
     return figure
 
 
-def draw_coverage(scene: Scene) -> Figure | None:
+def draw_coverage(scene: Scene, style: Style) -> Figure | None:
     shot = scene.shots[0]
     if (coverage := shot.trace.coverage) is None or not (coverage > 0).any():
         return None
-    figure, [axes] = scene.canvas("Dataset coverage", [printable(shot.record.data.name)])
+    figure, [axes] = scene.canvas(
+        style, "Dataset coverage", [printable(shot.record.data.name) * style.titled]
+    )
     image = scene.paint(axes, np.where(coverage > 0, coverage, np.nan), "cividis_r", LogNorm())
     bar = figure.colorbar(image, ax=axes, label="Share of visits (white: none)", format="%g")
     bar.minorticks_off()

@@ -7,42 +7,46 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from PIL import Image
 
-from gcbench.report.figures.maze import Scene, mark_goals
-from gcbench.report.figures.style import Palette
+from gcbench.report.figures.places.scene import GOAL, Scene, mark_goals
+from gcbench.report.figures.style import LINE, Style
 
 GIF_FRAMES = 60
-GIF_DPI = 110
+GIF_PIXELS = 760  # across
 FRAME_MILLISECONDS = 80
 TAIL_FRAMES = 4
 
 
-def draw_trajectories(scene: Scene, palette: Palette) -> Figure:
-    figure, grid = _stage(scene, "Trajectories")
+def draw_trajectories(scene: Scene, style: Style) -> Figure:
+    keys = {
+        "start": Line2D([], [], linestyle="", marker="o", markersize=2, color="0.3"),
+        "never reached the goal": Line2D([], [], linestyle=":", linewidth=0.6, marker="x", color="black"),
+    }
+    figure, grid = _stage(scene, style, "Trajectories", keys)
     for axes, shot in zip(grid, scene.shots, strict=True):
-        paths, reached, color = shot.trace.paths, shot.trace.reached, palette[shot.method.name].color
+        paths, reached, color = shot.trace.paths, shot.trace.reached, style.palette[shot.method.name].color
         axes.add_collection(LineCollection(list(paths[reached]), colors=color, linewidths=0.7, alpha=0.8))
         axes.add_collection(
             LineCollection(list(paths[~reached]), colors="black", linewidths=0.6, linestyles=":")
         )
         axes.plot(*paths[:, 0].T, "o", color=color, markersize=2)
         axes.plot(*paths[~reached, -1].T, "x", color="black", zorder=5)
-    figure.supxlabel("A sample of episodes.   ● start   ☆ goal   dotted, ending in ×: never reached the goal")
     return figure
 
 
-def write_rollouts(scene: Scene, palette: Palette, file: BinaryIO) -> None:
+def write_rollouts(scene: Scene, style: Style, file: BinaryIO) -> None:
     """Write a GIF in which every method plays its episodes at once."""
-    figure, grid = _stage(scene, "Rollouts")
-    figure.supxlabel("A sample of episodes.   ☆ goal   ×: never reaches the goal")
-    figure.set_dpi(GIF_DPI)
+    keys = {"never reaches the goal": Line2D([], [], linestyle="", marker="x", color="black")}
+    figure, grid = _stage(scene, style, "Rollouts", keys)
+    figure.set_dpi(GIF_PIXELS / style.width)
     canvas = FigureCanvasAgg(figure)
     canvas.draw()
     background = canvas.copy_from_bbox(figure.bbox)
     actors = []
     for axes, shot in zip(grid, scene.shots, strict=True):
-        color = palette[shot.method.name].color
+        color = style.palette[shot.method.name].color
         tails = LineCollection([], colors=color, linewidths=1, alpha=0.6)
         axes.add_collection(tails)
         [successes], [failures] = axes.plot([], [], "o", color=color), axes.plot([], [], "kx")
@@ -70,9 +74,11 @@ def write_rollouts(scene: Scene, palette: Palette, file: BinaryIO) -> None:
     )
 
 
-def _stage(scene: Scene, subject: str) -> tuple[Figure, list[Axes]]:
+def _stage(scene: Scene, style: Style, subject: str, keys: dict[str, Line2D]) -> tuple[Figure, list[Axes]]:
     titles = [f"{shot.label}\nsuccess {shot.record.outcomes.success:.0%}" for shot in scene.shots]
-    figure, grid = scene.canvas(subject, titles)
+    figure, grid = scene.canvas(style, subject, titles, below_all=2 * LINE)
+    keys = {"goal": Line2D([], [], **GOAL)} | keys
+    figure.legend(keys.values(), keys, loc="outside lower center", ncols=len(keys))
     for axes, shot in zip(grid, scene.shots, strict=True):
         mark_goals(axes, shot.trace.goals)
     return figure, grid

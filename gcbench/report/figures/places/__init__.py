@@ -1,0 +1,1 @@
+"""Figures of a task's ground, drawn from the traces beside the records."""

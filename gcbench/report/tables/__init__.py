@@ -1,0 +1,1 @@
+"""Scoreboards worded as tables, which `formats` then lays out."""
