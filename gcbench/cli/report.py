@@ -24,7 +24,9 @@ WithReference = Annotated[
 Suites = Annotated[list[str] | None, typer.Option("--suite", metavar="NAME", help="Only this suite.")]
 Renames = Annotated[
     list[str] | None,
-    typer.Option("--rename", metavar="NAME=LABEL", help="Show a method, task or protocol under this label."),
+    typer.Option(
+        "--rename", metavar="NAME=LABEL", help="What to show for a method, task, protocol or param."
+    ),
 ]
 
 

@@ -6,6 +6,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
+from pydantic import JsonValue
+
 from gcbench.errors import InputError, describe_unknown
 from gcbench.fields import normal_name
 from gcbench.report.setting import Setting, recipe_of
@@ -43,11 +45,14 @@ class Run(Cell):
     @property
     def label(self) -> str:
         renamed = self.renames.get(self.method) or self.renames.get(self.plain_name)
-        return renamed or describe_variation(self.entry_label, self.naming.varied)
+        return renamed or self.label_with(self.naming.varied)
 
     @property
     def task_label(self) -> str:
         return self.renames.get(self.task) or self.naming.task or self.task
+
+    def label_with(self, varied: Mapping[str, JsonValue]) -> str:
+        return describe_variation(self.entry_label, {self.renames.get(k, k): v for k, v in varied.items()})
 
     def names(self, kind: str) -> list[str]:
         """All that select it as a method, a task and so on."""
@@ -142,10 +147,11 @@ def select(runs: list[Run], **wanted: Sequence[object] | None) -> list[Run]:
 
 
 def renamed(runs: list[Run], renames: Sequence[str]) -> list[Run]:
-    """Each of `renames` is NAME=LABEL, of a method, a task or a protocol. Either side may hold a `=`."""
+    """Each is NAME=LABEL, of a method, task, protocol or varied param. Either side may hold a `=`."""
     known = {
         name: None for run in runs for kind in ("method", "task", "protocol") for name in run.names(kind)
     }
+    known |= {key: None for run in runs for key in run.naming.varied}
     labels = {}
     for text in map(normal_name, renames):
         name = max((name for name in known if text.startswith(f"{name}=")), key=len, default=None)

@@ -10,8 +10,10 @@ import numpy as np
 import pytest
 
 from gcbench.cli.app import main
+from gcbench.report.figures.palette import make_palette
+from gcbench.report.figures.style import Style
 from gcbench.results.atomic import write_text
-from gcbench.results.folder import ResultsFolder, Row
+from gcbench.results.folder import Naming, ResultsFolder, Row
 from gcbench.results.ids import digest
 from gcbench.results.records import CodeStamp, Cost, CurvePoint, DataSpec, Outcomes, ProtocolSpec, Record
 from gcbench.results.traces import Trace
@@ -34,6 +36,8 @@ def add_row(
     data_digest="d1",
     plug_in="",
     spec=None,
+    naming=None,
+    dataset=None,
     **fields,
 ):
     """Store one seed per score, which may be MISSING or FAILED. A return of 2 scores 1.
@@ -45,18 +49,26 @@ def add_row(
     spec = ProtocolSpec(name=protocol, **defaults | (spec or {}))
     variant = digest(task, method, spec.model_dump(), source, data_digest, plug_in, fields.get("params"))
     ids = {seed: digest(variant, seed) for seed in range(first_seed, first_seed + len(scores))}
+    labels = {"suite": suite, "task": task, "method": method, "protocol": protocol}
+    stages = {"": digest(task, method)}
     folder.expect(
-        [Row(suite=suite, task=task, method=method, protocol=protocol, variant=variant, records=ids)], None
+        [Row(**labels, variant=variant, records=ids, naming=Naming(**naming or {}), stages=stages)], None
     )
     for (seed, record_id), score in zip(ids.items(), scores, strict=True):
         if score == FAILED:
             write_text(folder.failure_path(record_id), "the loss is NaN\nTraceback (most recent call last):")
         elif score != MISSING:
-            data = DataSpec(source=source, name=f"demo/{task}-v0", digest=data_digest)
+            data = DataSpec(source=source, name=dataset or f"demo/{task}-v0", digest=data_digest)
             names = {"id": record_id, "suite": suite, "task": task, "method": method, "seed": seed}
             made_up = _measurements(2 * score, spec.episodes, fields.get("regime", "offline"))
             folder.save(Record(**names, protocol=spec, data=data, **{"algo": method} | made_up | fields))
     return folder
+
+
+def add_ablation(path, method, key, scores_by_value, label=None, **fields):
+    for value, scores in scores_by_value.items():
+        naming = {"method": label, "ablation": method, "varied": {key: value}}
+        add_row(path, f"{method} ({key}={value})", scores, naming=naming, **{"algo": method} | fields)
 
 
 def _measurements(mean_return, episodes, regime):
@@ -115,6 +127,14 @@ def gcbench(*arguments):
     with argv, redirect_stdout(out), redirect_stderr(err), pytest.raises(SystemExit) as stopped:
         main()
     return Result(stopped.value.code, out.buffer.getvalue().decode(), err.getvalue())
+
+
+def style_of(comparisons, **options):
+    return Style(make_palette(comparisons), **options)
+
+
+def legend_of(band):
+    return [text.get_text() for text in band.legends[0].get_texts()]
 
 
 def rows_of(markdown, table=0):

@@ -1,14 +1,13 @@
 import csv
 import json
 import re
-import shutil
-import subprocess
 from base64 import b64decode
 from html import escape
 from io import StringIO
 
 import pytest
 from markdown_it import MarkdownIt
+from paper.compiling import compile_latex, needs_pdflatex
 from report.synthetic import FAILED, add_row, gcbench
 
 from gcbench.report.frame import results_frame
@@ -90,16 +89,14 @@ def test_latex_labels_stay_text(odd):
     ) in report(odd, "latex")
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+@needs_pdflatex
 def test_latex_compiles(odd, tmp_path):
     assert gcbench("report", odd.path, "--format", "latex", "-o", tmp_path / "tables.tex").out == ""
     paper = (
         r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}\input{tables}\end{document}"
     )
     (tmp_path / "paper.tex").write_text(paper)
-    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-draftmode", "paper.tex"]
-    compiled = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
-    assert compiled.returncode == 0, compiled.stdout
+    assert "Output written" in compile_latex(tmp_path)
 
 
 def test_terminal_labels_stay_text(odd, capsys, monkeypatch):

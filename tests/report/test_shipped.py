@@ -1,5 +1,6 @@
 """The reference results."""
 
+import json
 import shutil
 
 import pytest
@@ -7,7 +8,7 @@ from runner.tiny import invoke
 
 from gcbench.errors import InputError
 from gcbench.report.runs import read_folder
-from gcbench.report.shipped import SHIPPED, with_shipped
+from gcbench.report.shipped import MAIN_SUITE, SHIPPED, with_shipped
 from gcbench.results.folder import ResultsFolder, Row
 from gcbench.suite.file import bundled_suites, load_suite
 from gcbench.suite.plan import Choices, check_suite
@@ -39,17 +40,33 @@ def test_every_row_of_a_cpu_suite_is_shipped(suite):
 
 
 def test_shipped_rows_stand_beside_a_users_and_are_not_pooled_with_them(tmp_path):
-    runs, gaps = with_shipped(read_folder(own_folder(tmp_path)))
+    runs, gaps = with_shipped(read_folder(own_folder(tmp_path)), full=True)
     assert not gaps
     assert {(run.suite, run.task) for run in runs} == {("mine", "big")}
     seeds = {
         name: [run.seed for run in runs if run.method == name] for name in ("mppi-qrl", "mppi-qrl (shipped)")
     }
     assert seeds == {"mppi-qrl": [0], "mppi-qrl (shipped)": [0, 1, 2]}
-    printed = invoke("report", tmp_path, "--with-reference")
+    printed = invoke("report", tmp_path, "--with-reference", "--full")
     assert "diffuser-controller (shipped)" in printed.stdout
     assert "made by version" in printed.stdout
     assert "shipped" not in invoke("report", tmp_path).stdout + printed.stderr
+
+
+def test_only_the_main_rows_are_added_unless_others_are_named(tmp_path):
+    def rows(*options):
+        out = invoke("report", own_folder(tmp_path), "--with-reference", "--format", "json", *options).stdout
+        return [(each["method"], each["label"]) for each in json.loads(out)["comparisons"][0]["methods"]]
+
+    main = {
+        f"{row.method} (shipped)" for row in ResultsFolder(SHIPPED).manifest().rows if row.suite == MAIN_SUITE
+    }
+    assert {name for name, _ in rows()} == {"mppi-qrl", *main}
+    assert rows("--method", "qrl", "--method", "mppi-qrl", "--rename", "qrl=QRL", "--against", "qrl") == [
+        ("qrl (shipped)", "QRL"),
+        ("mppi-qrl", "mppi-qrl"),
+        ("mppi-qrl (shipped)", "mppi-qrl (shipped)"),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -70,7 +87,15 @@ def test_a_mismatch_says_how_to_compare(tmp_path, field, update, message):
 def test_a_fresh_checkout_reports_the_references_until_it_has_runs_of_its_own(tmp_path):
     shutil.copytree(SHIPPED, tmp_path / "reference")
     printed = invoke("report", tmp_path)
-    assert (printed.stdout, "Nothing has been run" in printed.stderr) == (report(), True)
+    assert "Nothing has been run" in printed.stderr
+    assert len(printed.output.splitlines()) <= 80
+    assert printed.stdout.startswith(f"## {MAIN_SUITE}\n")
+    assert all(
+        f"| {row.suite} " in printed.stdout
+        for row in ResultsFolder(SHIPPED).manifest().rows
+        if row.suite != MAIN_SUITE
+    )
+    assert invoke("report", tmp_path, "--full").stdout == report()
     assert "warning" not in printed.stderr
     with pytest.raises(InputError, match="holds no results"):
         invoke("baseline", tmp_path, "-o", tmp_path / "baseline.json")

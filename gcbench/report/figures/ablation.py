@@ -18,14 +18,15 @@ from gcbench.report.figures.charts import (
     band_title,
     by_suite,
     chart,
+    count_along,
     panel_title,
     short_number,
-    short_numbers,
 )
 from gcbench.report.figures.fonts import drawable
 from gcbench.report.figures.palette import Look
 from gcbench.report.figures.style import Style, label_of
 from gcbench.report.groups import Group
+from gcbench.report.measures import SUCCESS
 from gcbench.report.scoreboard import Column, Scoreboard
 from gcbench.results.folder import describe_variation, spell_value
 from gcbench.tasks.papers import paper_figure
@@ -70,6 +71,7 @@ def draw_ablations(
 def _band(boards: list[Scoreboard], key: str, style: Style, by_cost: bool) -> Band:
     methods = [row[0] for row in rows_across([board.comparison for board in boards])]
     series = _series(methods, key, style)
+    x_label = "CPU seconds" if by_cost else methods[0].runs[0].renames.get(key, key)
     legend = {(each.label, each.look): None for each in series}
     others = [m for m in methods if m.group != Group.CONTROLS and not m.runs[0].naming.varied]
     fixed = others * (len(others) <= MOST_LEVELS) + [
@@ -89,7 +91,7 @@ def _band(boards: list[Scoreboard], key: str, style: Style, by_cost: bool) -> Ba
             legend |= {(level.label, level.look): None for level in levels}
             draw = partial(_draw, board=board, column=column, series=series, levels=levels, by_cost=by_cost)
             title = panel_title(board.title_of(column), board, boards)
-            own.append(Panel(title, "CPU seconds" if by_cost else key, board.measure.name, draw))
+            own.append(Panel(title, x_label, board.measure.name, draw))
     return Band(band_title(boards), panels, list(legend))
 
 
@@ -102,7 +104,7 @@ def _series(methods: list[Method], key: str, style: Style) -> list[Series]:
             others = {name: value for name, value in run.naming.varied.items() if name != key}
             # What follows the suite's name for a row keeps it apart from a namesake.
             marks = method.name.removeprefix(run.plain_name)
-            label = describe_variation(run.entry_label, others) + method.label.removeprefix(run.label)
+            label = run.label_with(others) + method.label.removeprefix(run.label)
             first = Series(label, style.palette[method.name], {})
             series = found.setdefault((describe_variation(run.entry_name, others), marks), first)
             series.values[method.name] = run.naming.varied[key]
@@ -135,24 +137,15 @@ def _draw(
         estimates, look = [column.estimates[name] for name in names], each.look
         xs, ys = [places[name] for name in names], np.array([estimate.value for estimate in estimates])
         axes.plot(xs, ys, color=look.color, marker=look.marker, linestyle=look.dash, zorder=3)
+        ends = ys + np.outer([-1, 1], [estimate.margin or 0 for estimate in estimates])
+        ends = ends.clip(0, 100) if board.measure.name == SUCCESS.name else ends
+        axes.vlines(xs, ends[0], ends[1], color=look.color, linewidth=0.6)
+    for method in (method for method in board.comparison.methods if method.name in places):
+        if (sample := method.samples.get(column.name)) and sample.shortfall:
+            point = places[method.name], column.estimates[method.name].value
+            axes.annotate(sample.shortfall, point, (0, 4), textcoords="offset points", ha="center", size=6)
     for level in levels:
         axes.axhline(level.score, color=level.look.color, linestyle=level.look.dash, linewidth=0.9)
-    # The seeds set the limits, since one wide interval would flatten every curve.
-    for name in places if column is not board.mean else ():
-        axes.update_datalim([(places[name], score) for score in board.scores[name][column.name]])
-    axes.autoscale_view()
-    axes.set_ylim(axes.get_ylim())
-    for each in series:
-        for name in filter(places.__contains__, each.values):
-            estimate = column.estimates[name]
-            axes.errorbar(
-                places[name],
-                estimate.value,
-                estimate.margin,
-                color=each.look.color,
-                linewidth=0.6,
-                capsize=1.5,
-            )
     axes.grid(axis="y")
 
 
@@ -188,7 +181,9 @@ def _scale(axes: Axes, numbers: list[float]) -> None:
         axes.set_xscale("log")
         axes.xaxis.set_major_locator(LogLocator(subs=(1, 3) if max(numbers) < 100 * min(numbers) else (1,)))
         axes.xaxis.set_minor_formatter(NullFormatter())
-    axes.xaxis.set_major_formatter(short_numbers())
+        axes.xaxis.set_major_formatter(lambda number, _: short_number(number))
+    else:
+        count_along(axes)
 
 
 def _are_apart(axes: Axes, ticks: list[float]) -> bool:

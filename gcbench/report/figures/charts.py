@@ -7,7 +7,7 @@ from math import ceil
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter
+from matplotlib.ticker import MaxNLocator
 
 from gcbench.report.figures.palette import Look
 from gcbench.report.figures.style import LETTER, LINE, NARROWEST_PANEL, Style, grid_of, wrapped
@@ -79,7 +79,8 @@ class Band:
                 text.set_text(name)
 
     def _title(self, panel: Panel, style: Style) -> str:
-        return wrapped(panel.title, 0.85 * (style.width - self.margin) / self.across(style))
+        each = (style.width - self.margin) / self.across(style)
+        return wrapped(panel.title, 0.85 * (each - 0.1 if self.margin else each - 0.4))
 
 
 def chart(bands: Sequence[Band], style: Style) -> Figure | None:
@@ -113,7 +114,9 @@ def band_title(boards: Sequence[Scoreboard]) -> str:
 
 
 def panel_title(subject: str, board: Scoreboard, boards: Sequence[Scoreboard]) -> str:
-    name = telling_name(board, boards)
+    """With its protocol, unless it is a task that no other board has."""
+    tasks = [each.comparison.task_label(task) for each in boards for task in each.comparison.tasks]
+    name = "" if tasks.count(subject) == 1 else telling_name(board, boards)
     return f"{subject} ({name})" if name and subject else subject or name
 
 
@@ -121,5 +124,7 @@ def short_number(number: float) -> str:
     return abbreviate(number) if number >= 1e3 else f"{number:g}"
 
 
-def short_numbers() -> FuncFormatter:
-    return FuncFormatter(lambda number, _: short_number(number))
+def count_along(axes: Axes) -> None:
+    """Tick the horizontal axis with a few short numbers."""
+    axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_formatter(lambda number, _: short_number(number))

@@ -7,11 +7,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Polygon
-from matplotlib.ticker import MaxNLocator
 
 from gcbench.report import statistics
 from gcbench.report.comparison import Method, rows_across
-from gcbench.report.figures.charts import Band, Panel, band_title, by_suite, chart, panel_title, short_numbers
+from gcbench.report.figures.charts import Band, Panel, band_title, by_suite, chart, count_along, panel_title
 from gcbench.report.figures.palette import Look
 from gcbench.report.figures.style import Style, label_of
 from gcbench.report.scoreboard import Scoreboard
@@ -58,9 +57,9 @@ def _with_curves(records: list[Record], cost: str) -> list[Record]:
 def _draw_panel(axes: Axes, curves: list[tuple[Method, list[Record]]], style: Style, cost: str) -> None:
     for method, records in curves:
         _draw_curve(axes, records, cost, style.palette[method.name], min(0.15, BAND_INK / len(curves)))
-    axes.set_xlim(left=0)
-    axes.xaxis.set_major_locator(MaxNLocator(4))
-    axes.xaxis.set_major_formatter(short_numbers())
+    if axes.dataLim.x0 < axes.dataLim.x1 / 3:  # else every curve starts late, after its critic
+        axes.set_xlim(left=0)
+    count_along(axes)
     axes.grid()
 
 

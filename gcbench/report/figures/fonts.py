@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from matplotlib import rcParams
-from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
+from matplotlib.font_manager import FontEntry, FontProperties, findfont, fontManager, get_font
 
 from gcbench.report.table import printable
 
@@ -13,7 +13,7 @@ MAIN_FONT = "DejaVu Sans"  # it comes with Matplotlib
 
 def fonts_for(labels: Iterable[str]) -> list[str]:
     fonts, lacking = [MAIN_FONT], set(map(ord, printable("".join(labels)))) - _letters(MAIN_FONT)
-    for name in sorted({font.name for font in fontManager.ttflist if font.weight == 400}):
+    for name in sorted({font.name for font in fontManager.ttflist if _is_regular(font)}):
         if (
             lacking and not name.startswith("Last Resort") and lacking & _letters(name)
         ):  # which has only boxes
@@ -29,6 +29,10 @@ def drawable(text: str) -> str:
         letter if any(ord(letter) in font for font in fonts) else letter.encode("unicode_escape").decode()
         for letter in printable(text)
     )
+
+
+def _is_regular(font: FontEntry) -> bool:
+    return (font.weight, font.style, font.stretch) == (400, "normal", "normal")
 
 
 @cache

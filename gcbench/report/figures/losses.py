@@ -8,10 +8,10 @@ from functools import partial
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, NullFormatter
+from matplotlib.ticker import NullFormatter
 
 from gcbench.report.comparison import Comparison, Method
-from gcbench.report.figures.charts import Band, Panel, chart, short_numbers
+from gcbench.report.figures.charts import Band, Panel, chart, count_along
 from gcbench.report.figures.palette import Look
 from gcbench.report.figures.style import Style
 from gcbench.results.losses import METRIC, read_losses
@@ -75,7 +75,7 @@ def _draw(histories: list[History], axes: Axes) -> None:
         axes.plot(
             each.steps,
             values,
-            marker,
+            marker=marker,
             color=each.look.color,
             linestyle=each.look.dash,
             linewidth=0.6,
@@ -96,6 +96,5 @@ def _draw(histories: list[History], axes: Axes) -> None:
         axes.yaxis.set_major_formatter("{x:g}")
         axes.yaxis.set_minor_formatter(NullFormatter())
     axes.set_xlim(left=0)
-    axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
-    axes.xaxis.set_major_formatter(short_numbers())
+    count_along(axes)
     axes.grid()

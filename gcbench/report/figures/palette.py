@@ -13,8 +13,8 @@ type Palette = dict[str, Look]  # by row
 # From Okabe and Ito's, Tol's and Petroff's palettes: those that stay furthest apart for colour-blind eyes.
 # No built-in prefers the first four, so a user's methods get those.
 COLORS = (
-    *("#BD1F01", "#7A21DD", "#117733", "#663333", "#56B4E9", "#E69F00", "#CC79A7", "#0072B2", "#332288"),
-    *("#DDCC77", "#009E73", "#D55E00", "#882255", "#578DFF", "#999933", "#92DADD", "#964A8B", "#004488"),
+    *("#BD1F01", "#7A21DD", "#DDCC77", "#92DADD", "#56B4E9", "#E69F00", "#CC79A7", "#0072B2", "#332288"),
+    *("#663333", "#009E73", "#D55E00", "#882255", "#578DFF", "#999933", "#117733", "#964A8B", "#004488"),
 )
 GREYS = ("#000000", "#777777", "#B4B4B4", "#444444", "#969696")  # for controls
 MARKERS = "o^sDv<>PXp*hdH8"  # they tell rows apart in greyscale, and where colours run out
@@ -28,8 +28,8 @@ PREFERRED = {
     "fpg": ("#332288", ">"),
     "fpg-offline": ("#882255", "8"),
     "qrl-published": ("#56B4E9", "h"),
-    "crl-published": ("#DDCC77", "d"),
-    "iql-published": ("#92DADD", "H"),
+    "crl-published": ("#663333", "d"),
+    "iql-published": ("#117733", "H"),
     "td3-her-published": ("#999933", "*"),
     "msg-published": ("#964A8B", "D"),
     "hiql": ("#578DFF", "s"),

@@ -1,5 +1,8 @@
 """What OGBench's paper measured."""
 
+from functools import partial
+
+from gcbench.results.records import Record
 from gcbench.tasks.ogbench.names import PROTOCOL
 from gcbench.tasks.papers import PaperTable
 
@@ -33,6 +36,13 @@ SUCCESS = {
     },
 }
 
+
+def _column_of(group: str, record: Record) -> str | None:
+    """A dataset of another size than the paper's has none."""
+    dataset = record.data.name.rpartition("/")[2]
+    return dataset.removeprefix(f"{group}-").removesuffix("-v0")
+
+
 TABLES = [
     PaperTable(
         f"From the OGBench paper: {group}, measured on its published data",
@@ -42,6 +52,7 @@ TABLES = [
         list(by_dataset),
         dict(zip(BASELINES, zip(*by_dataset.values(), strict=True), strict=True)),
         [PROTOCOL],
+        column_of=partial(_column_of, group),
     )
     for group, by_dataset in SUCCESS.items()
 ]

@@ -90,8 +90,8 @@ class Scene:
 
     def draw_ground(self, axes: Axes) -> None:
         if self.walls is None:
-            axes.set(xlim=self.limits[:, 0], ylim=self.limits[:, 1], aspect="equal", facecolor="0.96")
-            axes.spines[:].set_visible(False)
+            axes.set(xlim=self.limits[:, 0], ylim=self.limits[:, 1], aspect="equal")
+            axes.spines[:].set(visible=True, color="0.7")
         else:
             self.paint(axes, self.walls, WALLS, Normalize(0, 1)).set_zorder(1)
             axes.set_frame_on(False)
