@@ -6,13 +6,13 @@ from tempfile import TemporaryDirectory
 from gcbench import __version__
 from gcbench.report.comparison import Comparison, compare
 from gcbench.report.formats import markdown, terminal
-from gcbench.report.own_files import OwnFiles
 from gcbench.report.runs import Run, load_runs
 from gcbench.report.scoreboard import score
-from gcbench.report.tables import report_tables, score_table
+from gcbench.report.tables.scores import report_tables, score_table
 from gcbench.results.atomic import write_text
 from gcbench.results.folder import ResultsFolder
 from gcbench.results.ids import digest
+from gcbench.results.own_files import OwnFiles
 
 FIGURE_LINKS = "\n## Figures\n\n![Scores]({})\n\n![Learning curves]({})\n"
 NAMES = ("report.md", "scores.png", "curves.png")
@@ -35,7 +35,8 @@ def write_summary(folder: ResultsFolder) -> tuple[list[Run], list[str]]:
         own.write(report, (markdown.render(report_tables(score(comparisons))) + links).encode())
 
         cells = [
-            (r.suite, r.task, r.method, r.protocol, r.record and r.record.model_dump_json()) for r in runs
+            (r.suite, r.task_label, r.method, r.label, r.protocol, r.record and r.record.model_dump_json())
+            for r in runs
         ]
         state = digest(__version__, cells, links)
         if not all(path.exists() for path in (scores, curves, stamp)) or stamp.read_bytes() != state.encode():

@@ -1,13 +1,10 @@
 """A table as plain text, ready for any format to escape and lay out."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import count, groupby
 from operator import itemgetter
 
-# Terminal escapes, what XML forbids, and the marks that reorder text on a screen.
-CONTROL_CHARACTERS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]")
 BLANK = "–"
 
 
@@ -126,8 +123,3 @@ def unique_name(stem: str, taken: set[str]) -> str:
 def under(span: str, name: str) -> str:
     """A column's name, for a format whose header has one row."""
     return f"{span}: {name}" if span else name
-
-
-def printable(text: str) -> str:
-    """The text on one line, with its control characters spelled out."""
-    return CONTROL_CHARACTERS.sub(lambda match: match[0].encode("unicode_escape").decode(), text)

@@ -6,7 +6,7 @@ from functools import cache
 from matplotlib import rcParams
 from matplotlib.font_manager import FontEntry, FontProperties, findfont, fontManager, get_font
 
-from gcbench.report.table import printable
+from gcbench.text import printable
 
 MAIN_FONT = "DejaVu Sans"  # it comes with Matplotlib
 

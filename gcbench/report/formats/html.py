@@ -4,7 +4,8 @@ import html
 from base64 import b64encode
 from collections.abc import Iterable
 
-from gcbench.report.table import Entry, Line, Section, Table, printable, under
+from gcbench.report.table import Entry, Line, Section, Table, under
+from gcbench.text import printable
 
 HEAD = """<!DOCTYPE html>
 <html lang="en">

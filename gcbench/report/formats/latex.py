@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from gcbench.errors import InputError
-from gcbench.report.table import Entry, Line, Section, Table, printable, unique_name
+from gcbench.report.table import Entry, Line, Section, Table, unique_name
+from gcbench.text import printable
 
 # pdfLaTeX has these only as mathematics, and labels are full of them.
 SYMBOLS = {"±": r"\pm", "≤": r"\leq", "≥": r"\geq", "≈": r"\approx", "∞": r"\infty", "−": "-"} | {

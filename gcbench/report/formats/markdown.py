@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from gcbench.report.table import Entry, Table, printable, under
+from gcbench.report.table import Entry, Table, under
+from gcbench.text import printable
 
 # An underscore inside a word is no markup, and names are full of them.
 MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from gcbench.report.figures.places.scene import Scene, Shot, mark_goals
 from gcbench.report.figures.style import Style
-from gcbench.report.table import printable
+from gcbench.text import printable
 
 
 def draw_values(scene: Scene, style: Style) -> Figure | None:

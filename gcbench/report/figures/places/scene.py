@@ -17,9 +17,9 @@ from numpy.typing import ArrayLike, NDArray
 from gcbench.report.comparison import Comparison, Method
 from gcbench.report.figures.places.traces import first_traced
 from gcbench.report.figures.style import LINE, Style, grid_of, label_of, wrapped
-from gcbench.report.table import printable
 from gcbench.results.records import Record
 from gcbench.results.traces import Trace
+from gcbench.text import printable
 
 WALLS = ListedColormap(["none", "0.82"])
 NARROWEST_PANEL, LARGEST_PANEL = 1.3, 2.8  # inches across
