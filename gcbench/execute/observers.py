@@ -1,8 +1,9 @@
 """Where a stage's losses go as it trains: always into its folder, and on request to a dashboard."""
 
 import os
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from importlib.util import find_spec
 from typing import Literal
 
@@ -11,6 +12,7 @@ from gcbench.engine.jobs import Stage
 from gcbench.engine.loop import Observer
 from gcbench.engine.parts import is_trained
 from gcbench.errors import InputError
+from gcbench.plugins.watch import Watch
 from gcbench.results.folder import ResultsFolder
 from gcbench.results.losses import METRIC, LossLog
 
@@ -24,28 +26,38 @@ def require_dashboard(name: Dashboard) -> None:
 
 @contextmanager
 def observing(
-    stage: Stage, folder: ResultsFolder, dashboards: tuple[Dashboard, ...], progress: Callable[[float], None]
+    stage: Stage,
+    folder: ResultsFolder,
+    dashboards: tuple[Dashboard, ...],
+    progress: Callable[[float], None],
+    watch: Watch | None,
 ) -> Iterator[Observer]:
     if not is_trained(stage.code):
         yield lambda *_: None
         return
     steps, openers = stage.config["steps"], {"tensorboard": _tensorboard, "wandb": _wandb}
     log = LossLog(folder.loss_path(stage.variant, stage.seed), steps)
-    with ExitStack() as stack:
-        writers = [stack.enter_context(openers[name](stage, folder)) for name in dashboards]
+    # What a dashboard imports and reads is none of a plug-in's inputs.
+    unwatched, opened, writers = watch.paused if watch else nullcontext, ExitStack(), list[Observer]()
 
-        def observe(done: int, losses: dict[str, float]) -> None:
-            progress(done / steps)
-            log.add(done, losses)
-            tagged = {name if name.startswith(METRIC) else f"loss/{name}": x for name, x in losses.items()}
+    def observe(done: int, losses: dict[str, float]) -> None:
+        progress(done / steps)
+        log.add(done, losses)
+        tagged = {name if name.startswith(METRIC) else f"loss/{name}": x for name, x in losses.items()}
+        with unwatched():
             for write in writers:
                 write(done, tagged)
 
-        try:
-            yield observe
-        except DivergedError as error:
-            log.add(error.step, error.broken, is_last=True)
-            raise
+    try:
+        with unwatched():
+            writers += [opened.enter_context(openers[name](stage, folder)) for name in dashboards]
+        yield observe
+    except DivergedError as error:
+        log.add(error.step, error.broken, is_last=True)
+        raise
+    finally:
+        with unwatched():
+            opened.__exit__(*sys.exc_info())  # so that W&B marks a failed run
 
 
 @contextmanager

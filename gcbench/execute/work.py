@@ -107,7 +107,7 @@ def _do(job: Job, place: Workplace, progress: Listener, watch: Watch | None) -> 
     if watch:
         watch.report(note, ignored=[cache_folder(""), store_root(), *_stored_in(folder)])
     if isinstance(job, Stage):
-        with observing(job, folder, place.dashboards, progress) as observe:
+        with observing(job, folder, place.dashboards, progress, watch) as observe:
             run_stage(job, folder, place.device, observe, lambda name: progress(Placed(name)))
     else:
         record = run_evaluation(job, folder)

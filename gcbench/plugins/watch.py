@@ -8,7 +8,8 @@ import os
 import site
 import sys
 import sysconfig
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from importlib.metadata import packages_distributions
 from importlib.util import source_from_cache
@@ -35,7 +36,7 @@ class Watch:
         self.libraries = (STANDARD_LIBRARY, PACKAGE_PARENT / "gcbench", *installed)
         self.ignored = [folder.resolve() for folder in (*self.libraries, *SYSTEM)]
         self.seen: set[Path] = set()
-        self.is_noting = False
+        self.is_paused = False
         sys.addaudithook(self.hear)
 
     def report(self, on_change: Callable[[Inputs], None], ignored: Iterable[Path]) -> None:
@@ -44,16 +45,22 @@ class Watch:
         self.on_change = on_change
         on_change(self.inputs)
 
-    def hear(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event not in ("open", "import", "os.listdir", "os.scandir", "os.rename") or self.is_noting:
-            return
-        self.is_noting = True  # digesting a file opens it too
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """For what no result depends on."""
+        before, self.is_paused = self.is_paused, True
         try:
+            yield
+        finally:
+            self.is_paused = before
+
+    def hear(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event not in ("open", "import", "os.listdir", "os.scandir", "os.rename") or self.is_paused:
+            return
+        with self.paused():  # digesting a file opens it too
             if found := self._inputs_in(event, arguments, sys._getframe(1)):
                 self.inputs |= found
                 self.on_change(self.inputs)
-        finally:
-            self.is_noting = False
 
     def _inputs_in(self, event: str, arguments: tuple[Any, ...], caller: FrameType) -> Inputs | None:
         if event == "import":

@@ -149,7 +149,12 @@ def notes_across(row: list[Method]) -> list[str]:
     records = [record for method in row for record in method.records]
     samples = [(task, sample) for method in row for task, sample in method.samples.items()]
     notes = [note for record in records for note in record.notes]
-    if varying := varying_fields([recipe_of(each.records[0]) for _, each in samples if each.records]):
+    firsts = [sample.records[0] for _, sample in samples if sample.records]
+    varying = varying_fields(list(map(recipe_of, firsts)))
+    stamps = {(tuple(record.code.sources), record.code.digest) for record in firsts}
+    if len(stamps) == len(dict(stamps)):  # each kind of task has modules of its own, which is no difference
+        varying = [name for name in varying if name != "code"]
+    if varying:
         notes.append(f"Not the same on every task: {', '.join(varying)}.")
     if mixed := varying_fields([record.versions for record in records]):
         notes.append(f"Its runs used different versions of {', '.join(mixed)}.")

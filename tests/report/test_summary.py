@@ -13,13 +13,13 @@ import pathlib, sys
 from gcbench.report.runs import load_runs
 from gcbench.report.summary import ResultsFolder, write_summary
 path = pathlib.Path(sys.argv[1])
-write_summary(ResultsFolder(path), load_runs([path]))
+write_summary(ResultsFolder(path))
 print(*{"matplotlib", "pandas", "scipy.stats", "torch"} & set(sys.modules))
 """
 
 
 def summarise(folder):
-    write_summary(folder, load_runs([folder.path]))
+    write_summary(folder)
 
 
 def test_figures_are_drawn_only_when_needed(tmp_path):

@@ -1,7 +1,7 @@
 import importlib.util
 
 import pytest
-from runner.tiny import command, plan_of, write_suite
+from runner.tiny import command, invoke, plan_of, write_suite
 
 from gcbench.errors import InputError
 from gcbench.execute import observers
@@ -15,7 +15,7 @@ def test_each_trained_stage_is_an_offline_run_with_its_losses(tmp_path, monkeypa
         quiet | dict.fromkeys(("CONFIG_DIR", "CACHE_DIR", "DATA_DIR"), tmp_path / "home")
     ).items():
         monkeypatch.setenv(f"WANDB_{name}", str(value))
-    assert command("init", tmp_path).returncode == 0
+    invoke("init", tmp_path)
     suite = write_suite(
         tmp_path, "  - {name: mine, algo: ./mine.py, policy: awr, params: {steps: 9, awr.steps: 9}}\n"
     )
