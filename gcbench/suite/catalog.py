@@ -6,7 +6,7 @@ from pathlib import Path
 from gcbench.errors import InputError, describe_unknown
 from gcbench.plugins.code import Code
 
-PUBLISHED_FORMS = "gcbench.algos.published."  # begins their modules' names
+PUBLISHED_FORMS = ("gcbench.algos.published.", "gcbench.algos.ogbench.")  # begin their modules' names
 ALGORITHMS = {
     name: f"gcbench.algos.{name.replace('-', '_')}"
     for names in (

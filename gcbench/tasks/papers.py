@@ -31,7 +31,7 @@ def paper_tables() -> list[PaperTable]:
 
 def paper_figure(record: Record) -> tuple[str, float] | None:
     """What a paper calls the record's algorithm, and what it measured of it on the same problem."""
-    algo = record.algo.removesuffix("-published")
+    algo = record.algo.removesuffix("-published").removesuffix("-ogbench")
     for table in paper_tables():
         column = table.column_of(record) if record.protocol.name in table.protocols else None
         row = {name.lower(): name for name in table.figures}.get(algo) or table.rows.get(algo)

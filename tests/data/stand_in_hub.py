@@ -36,7 +36,9 @@ class StandInHub(ThreadingHTTPServer):
         namespaces = sorted({Path(dataset).parent.name for dataset in datasets})
         index = {"datasets": datasets, "namespaces": [f"D4RL/{name}" for name in namespaces]}
         self.files["namespace_metadata.json"] = json.dumps(index).encode()
-        self.files |= {f"{name}/namespace_metadata.json": b'{"display_name": "A maze"}' for name in namespaces}
+        self.files |= {
+            f"{name}/namespace_metadata.json": b'{"display_name": "A maze"}' for name in namespaces
+        }
 
     def describe(self, path: str) -> dict:
         """Large files carry a SHA-256, and small ones only git's hash."""

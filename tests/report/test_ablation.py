@@ -5,6 +5,8 @@ from gcbench.report.comparison import compare
 from gcbench.report.figures.ablation import draw_ablations
 from gcbench.report.runs import load_runs
 from gcbench.report.scoreboard import score
+from gcbench.tasks.maze2d.published import PUBLISHED_MAZES
+from gcbench.tasks.papers import paper_figure
 
 
 def bands_of(path, by_cost=False, **options):
@@ -28,13 +30,26 @@ def test_score_is_drawn_against_the_setting_with_its_interval_and_the_controls(t
 
 def test_compute_gets_a_logarithmic_axis_and_the_papers_figure(tmp_path):
     for task in ("medium", "large"):
-        place = {"task": f"my-{task}", "dataset": f"gcbench/pointmaze/{task}-v1"}
+        maze = PUBLISHED_MAZES[task]
+        place = {"task": f"my-{task}", "maze": maze.drawing, "spec": {"horizon": maze.horizon}}
         add_ablation(tmp_path, "ours", "steps", {1000: [1], 16_000: [2]}, algo="crl-published", **place)
     band = bands_of(tmp_path, published=True)["steps"]
     assert [axes.lines[-1].get_ydata()[0] for axes in band.axes] == pytest.approx([10.11, 81.65, 45.88])
     assert [tick.get_text() for tick in band.axes[0].get_xticklabels()] == ["1k", "16k"]
     assert (band.axes[0].get_xscale(), legend_of(band)) == ("log", ["ours", "Contrastive RL, in the paper"])
     assert legend_of(bands_of(tmp_path)["steps"]) == ["ours"]
+
+
+def test_an_ogbench_figure_belongs_to_its_own_dataset(tmp_path):
+    def figure(dataset):
+        folder = add_row(
+            tmp_path / dataset, "qrl-ogbench", [1], protocol="ogbench", dataset=f"gcbench/ogbench/{dataset}"
+        )
+        return paper_figure(folder.cells()[0].record)
+
+    assert figure("antmaze-large-stitch-v0") == ("QRL", 18)
+    assert figure("pointmaze-large-stitch-v0") == ("QRL", 84)
+    assert figure("pointmaze-large-stitch-v0 (10 episodes of 200)") is None
 
 
 def test_a_grid_has_a_figure_for_each_param_and_a_line_for_each_other_value(tmp_path):

@@ -1,9 +1,9 @@
 """What QRL's and f-PG's papers measured in point mazes."""
 
-import re
 from statistics import fmean
 
 from gcbench.results.records import SUCCESS_PROTOCOL, Record
+from gcbench.tasks.maze2d.published import PUBLISHED_MAZES
 from gcbench.tasks.papers import QRL_PAPER, PaperTable
 
 MAZES = ("umaze", "medium", "large")
@@ -49,8 +49,11 @@ FPG_SUCCESS = {
 
 
 def _maze_of(record: Record) -> str | None:
-    match = re.search(r"(?:pointmaze/|maze2d-)(umaze|medium|large)-(?!dense)", record.data.name)
-    return match and match[1]
+    """By its walls and horizon, since data of another recipe has another name."""
+    problem = record.maze, record.protocol.horizon
+    return next(
+        (name for name, each in PUBLISHED_MAZES.items() if (each.drawing, each.horizon) == problem), None
+    )
 
 
 TABLES = [
