@@ -24,6 +24,7 @@ NAMES = (
     "evaluation",
     "oracle",
     "commands",
+    "own_things",
     "workers",
 )
 PACKAGES = ("torch", "numba", "llvmlite", "gymnasium-robotics", "mujoco", "minari", "stable-baselines3")

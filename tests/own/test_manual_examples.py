@@ -1,6 +1,5 @@
 """The files of docs/plugins.md, as they are printed there."""
 
-import re
 import runpy
 import shutil
 import sys
@@ -11,13 +10,10 @@ import pytest
 from runner.tiny import invoke, plan_of, write_suite
 
 import gcbench
+from benchmarks.manual_examples import FILES
 from gcbench.errors import InputError
 from gcbench.execute.work import Workplace, perform
 from gcbench.results.folder import ResultsFolder
-from gcbench.results.ids import PACKAGE_PARENT
-
-PAGE = (PACKAGE_PARENT / "docs/plugins.md").read_text(encoding="utf-8")
-FILES = dict(re.findall(r"^`([\w.]+)`[^\n]*:\n\n```\w+\n(.*?)```", PAGE, re.MULTILINE | re.DOTALL))
 
 
 @pytest.fixture(scope="module")
