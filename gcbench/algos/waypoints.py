@@ -3,22 +3,20 @@
 The policy is cloned from the data's quickest stretches, given only the direction in which each went.
 """
 
-from dataclasses import fields
-from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
-from gcbench.api import Batch, Learner, Losses, Policy, Sampler, Shape, Task
-from gcbench.models.routes import LOST, Routes, plan_routes
+from gcbench.api import Batch, Learner, Losses, Policy, Sampler, Shape, Task, metrics
+from gcbench.models.routes import LOST
+from gcbench.models.stored_graph import StoredGraph
 from gcbench.models.waypoint_graph import JUMP, Graph, GraphSettings, build_graph
 from gcbench.nets.mlp import MLP, NetworkConfig
 
-REGROWTH = 1.25  # where the data grows, the graph is built again once it has grown by this factor
 MOST_HOPS = 16  # nodes looked ahead
 
 
@@ -41,57 +39,17 @@ class Progress(NamedTuple):
     waited: Tensor  # steps
 
 
-class StoredGraph(nn.Module):
-    """A graph's arrays as buffers, whose sizes are known only once it is built or loaded."""
-
-    scales: Tensor
-    places: Tensor
-
-    def __init__(self, goal_size: int) -> None:
-        super().__init__()
-        no_pairs, no_numbers = np.zeros((0, 2), int), np.zeros(0)
-        self.hold(Graph(np.ones(goal_size), np.zeros((1, goal_size)), *(no_pairs, no_numbers) * 2))
-        self.register_load_state_dict_pre_hook(StoredGraph._make_room)
-
-    def hold(self, graph: Graph, device: torch.device | None = None) -> None:
-        for name, array in vars(graph).items():
-            dtype = torch.float32 if array.dtype.kind == "f" else torch.int64
-            self.register_buffer(name, torch.as_tensor(array, dtype=dtype, device=device))
-        vars(self).pop("routes", None)
-
-    @property
-    def held(self) -> Graph:
-        return Graph(**{name: buffer.numpy(force=True) for name, buffer in self.named_buffers()})
-
-    @cached_property
-    def routes(self) -> Routes:
-        return plan_routes(self.held)
-
-    def node_of(self, place: Tensor) -> Tensor:
-        return torch.cdist(place, self.places).argmin(dim=1)
-
-    def _make_room(self, state: dict[str, Tensor], prefix: str, *_: Any) -> None:
-        stored = {field.name: state[prefix + field.name].cpu() for field in fields(Graph)}
-        if not all(torch.equal(stored[name], buffer.cpu()) for name, buffer in self.named_buffers()):
-            self.hold(
-                Graph(**{name: each.numpy().copy() for name, each in stored.items()}), self.scales.device
-            )
-
-
 class Waypoints(Learner, Policy):
     config: WaypointsConfig
     requires = ("continuous actions",)
-    rows_seen: Tensor
 
     def __init__(self, task: Task, config: WaypointsConfig) -> None:
         super().__init__(task, config)
         self.graph = StoredGraph(task.goal_size)
         self.steering = MLP(task.state_size + task.goal_size, task.action_size, config)
-        self.register_buffer("rows_seen", torch.tensor(0))
 
     def draw(self, data: Sampler, shape: Shape) -> Batch:
-        if len(data.states) > REGROWTH * self.rows_seen:
-            self._survey(data)
+        self.graph.keep_up(data, self._survey)
         span, rows = self.config.span, data.rows(shape, room=self.config.span)
         stretch = (data.achieved[rows + span] - data.achieved[rows]) * self.graph.scales
         speed = stretch.norm(dim=-1) / span
@@ -105,7 +63,7 @@ class Waypoints(Learner, Policy):
 
     def losses(self, batch: Batch) -> Losses:
         errors = (self.steering(batch["inputs"]).tanh() - batch["action"]).square().sum(dim=-1)
-        return {"cloning": (batch["weight"] * errors).mean()}
+        return {"cloning": (batch["weight"] * errors).mean()} | metrics(action_error=errors.mean())
 
     def act(self, state: Tensor, goal: Tensor) -> Tensor:
         here, there = self._place(state), self._place(goal)
@@ -149,10 +107,7 @@ class Waypoints(Learner, Policy):
             before, nodes = nodes, np.where(is_near, graph.routes.following[nodes, last], nodes)
             if (nodes == before).all():
                 break
-        is_direct = (nodes == last) | (graph.routes.costs[nodes, last] >= graph.routes.lost)
-        return torch.where(
-            torch.as_tensor(is_direct, device=here.device)[:, None], there, graph.places[nodes]
-        )
+        return graph.place_or_goal(nodes, last, there)
 
     def _steer(self, state: Tensor, heading: Tensor) -> Tensor:
         action: Tensor = self.steering(self._inputs(state, heading)).tanh()
@@ -168,9 +123,8 @@ class Waypoints(Learner, Policy):
             [self.task.standardise(state) * is_body, functional.normalize(heading, dim=-1)], dim=-1
         )
 
-    def _survey(self, data: Sampler) -> None:
+    def _survey(self, data: Sampler) -> Graph:
         rows = torch.arange(len(data.states), device=data.states.device)
         achieved, last = (each.numpy(force=True) for each in (data.achieved, data.after(rows, len(rows))))
         rng = np.random.default_rng(int(torch.randint(2**62, ())))
-        self.graph.hold(build_graph(achieved, last, self.config, rng), rows.device)
-        self.rows_seen.fill_(len(rows))
+        return build_graph(achieved, last, self.config, rng)

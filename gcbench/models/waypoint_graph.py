@@ -1,6 +1,6 @@
 """A graph over a dataset: places that it visits, and the moves between them that it shows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,8 +35,9 @@ class Graph:
     places: Floats  # [nodes, goal], scaled
     moves: Indices  # [moves, 2]: from which node, to which
     costs: Floats  # [moves]
-    jumps: Indices  # [jumps, 2]: from a gamble, to where it may land
-    chances: Floats  # [jumps]
+    # [jumps, 2]: from a gamble, to where it may land
+    jumps: Indices = field(default_factory=lambda: np.zeros((0, 2), int))
+    chances: Floats = field(default_factory=lambda: np.zeros(0))  # [jumps]
 
 
 def build_graph(achieved: Floats, last: Indices, settings: GraphSettings, rng: np.random.Generator) -> Graph:
@@ -57,6 +58,8 @@ def build_graph(achieved: Floats, last: Indices, settings: GraphSettings, rng: n
     is_gamble = jumped.sum(axis=1) > RISK * (walked + jumped).sum(axis=1)
     linked = (walked + walked.T if settings.reversible else walked) > 0
     tolls = 1 + settings.caution * _avoidance(node, last, linked)
+    # One more jump, like those from anywhere, so that a few lucky ones do not make a gamble look safe.
+    jumped = jumped + jumped.sum(axis=0) / max(1, jumped.sum())
     moves, jumps = np.argwhere(linked & ~is_gamble[:, None]), np.argwhere((jumped > 0) & is_gamble[:, None])
     lengths = np.linalg.norm(centres[moves[:, 1]] - centres[moves[:, 0]], axis=1)
     chances = jumped[*jumps.T] / jumped.sum(axis=1)[jumps[:, 0]]

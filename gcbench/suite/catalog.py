@@ -10,7 +10,7 @@ PUBLISHED_FORMS = ("gcbench.algos.published.", "gcbench.algos.ogbench.")  # begi
 ALGORITHMS = {
     name: f"gcbench.algos.{name.replace('-', '_')}"
     for names in (
-        ("qrl", "crl", "iql", "td3-her", "q-learning", "msg", "gcbc", "fpg-offline", "waypoints"),
+        ("qrl", "crl", "iql", "td3-her", "q-learning", "msg", "gcbc", "fpg-offline", "waypoints", "errands"),
         ("fpg", "ppo", "gail", "aim", "td3-her-online"),
     )
     for name in names
@@ -19,11 +19,15 @@ ALGORITHMS |= {
     f"{name}-published": f"gcbench.algos.published.{name.replace('-', '_')}"
     for name in ("qrl", "crl", "iql", "td3-her", "msg")
 }
+ALGORITHMS |= {
+    name: f"gcbench.algos.ogbench.{name.removesuffix('-ogbench')}"
+    for name in ("gcbc-ogbench", "gcivl", "gciql", "qrl-ogbench", "crl-ogbench", "hiql")
+}
 CONTROLS = {"no-critic": "gcbench.algos.no_critic"}  # stand in for a learner, and learn nothing
 OWN_ACTOR = "actor"
 POLICIES = {
     name: f"gcbench.policies.{name}"
-    for name in ("rollout", "awr", "greedy", "mppi", "unguided", "guided", "controller")
+    for name in ("rollout", "awr", "graph", "greedy", "mppi", "unguided", "guided", "controller")
 }
 # Trained once on a task's data, and lent to whatever needs them.
 MODELS = {name: f"gcbench.models.{name}" for name in ("world", "diffuser")}
