@@ -54,6 +54,7 @@ PUBLISHED_TD3 = RELABELLED | {"actor_lr": 2e-3, "alpha": 100}
 PUBLISHED_MSG = RELABELLED | {"actor_lr": 2e-3, "critics": 2, "caution": 1, "support_weight": 0.01}
 TD3 = ONE_STEP | {"span": 1, "cloning_weight": 0.02}
 DDPG = ONE_STEP | {"tolerance": 2, "action_weight": 0.001, "random_share": 0.7, "width": 48}
+BASELINE = {"steps": 2000, "depth": 2, "discount": 0.95, "actor_random_share": 0.5}
 
 WITH_TARGETS = [
     Case(EXPERT, "iql", BOTH, {"actor": True, "expectile": 0.9, "tolerance": 12}),
@@ -100,6 +101,12 @@ CASES = [
     Case(WHOLE_RANDOM_WALK, "msg", BOTH, TD3 | {"critics": 2}),
     Case(WHOLE_RANDOM_WALK, "q-learning", BOTH, DDPG),
     Case(WHOLE_EXPERT, "gcbc", ACTS, {"steps": 2000}),
+    Case(WHOLE_RANDOM_WALK, "gcivl", BOTH, BASELINE),
+    Case(WHOLE_RANDOM_WALK, "gciql", BOTH, BASELINE | {"alpha": 0.003}),
+    Case(WHOLE_RANDOM_WALK, "hiql", BOTH, BASELINE | {"subgoal_steps": 8, "expectile": 0.9}),
+    Case(WHOLE_RANDOM_WALK, "crl-ogbench", BOTH, BASELINE | {"latent_size": 16, "alpha": 0.003}),
+    Case(WHOLE_RANDOM_WALK, "qrl-ogbench", BOTH, {"depth": 2, "components": 2, "scale": 2, "alpha": 0.001}),
+    Case(WHOLE_EXPERT, "gcbc-ogbench", ACTS, {"steps": 2000}),
 ]
 PLANNERS = ("mppi", "guided", "unguided", "controller")
 

@@ -35,7 +35,8 @@ def paper_of(
 
 
 class BaselineConfig(StateGoalsConfig):
-    steps: PositiveInt = 20_000
+    steps: PositiveInt = 15_000
+    batch_size: PositiveInt = 128
     width: PositiveInt = 64
     lr: PositiveFloat = 3e-3
     activation: Literal["gelu", "relu", "silu"] = "gelu"  # type: ignore[assignment]
