@@ -1,4 +1,4 @@
-# OGBench's single cube, under its own protocol, on a fifth of the data, which takes a fifth as long to generate.
+# OGBench's single cube, under its own protocol, on a fifth of the data.
 name: ogbench_manipulation
 seeds: [0, 1, 2]
 episodes: 250

@@ -22,7 +22,7 @@ METHODS = [algo for algo in ALGORITHMS if algo != "diffuser"]
 ROWS = [
     *((algo, "actor") for algo in METHODS),
     *((algo, "rollout") for algo in METHODS if part_named(algo).distance is not Learner.distance),
-    *(("qrl", policy) for policy in ("awr", "mppi", "guided")),
+    *(("qrl", policy) for policy in ("awr", "graph", "mppi", "guided")),
     *(("diffuser", policy) for policy in ("unguided", "controller")),
 ]
 LEARNERS = [

@@ -8,14 +8,15 @@ from methods.hairpin import part_named
 
 from gcbench.algos.published.crl import PublishedCRL, PublishedCRLConfig
 from gcbench.api import Departure, Paper, Settings
-from gcbench.suite.catalog import ALGORITHMS
+from gcbench.suite.catalog import ALGORITHMS, PUBLISHED_FORMS
 from gcbench.suite.file import MethodEntry
 from gcbench.suite.methods import resolve_method
 from publishing.pages import DEPARTURES, PAGES, with_tables
 
 WRITE_THEIR_OWN_NOTES = ("diffuser", "td3-her-online")
-ALGOS = [algo for algo in ALGORITHMS if algo not in WRITE_THEIR_OWN_NOTES]
-PUBLISHED = [algo for algo in ALGOS if algo.endswith("-published")]
+HAVE_NO_PAPER = ("waypoints", "errands")
+ALGOS = [algo for algo in ALGORITHMS if algo not in WRITE_THEIR_OWN_NOTES + HAVE_NO_PAPER]
+PUBLISHED = [algo for algo in ALGOS if ALGORITHMS[algo].startswith(PUBLISHED_FORMS)]
 
 
 def defaults_of(algo):

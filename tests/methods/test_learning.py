@@ -1,6 +1,8 @@
 """Each method learns to get round a wall, and the same check fails whatever has not learned."""
 
+from dataclasses import replace
 from functools import cache
+from types import SimpleNamespace
 from typing import NamedTuple
 
 import numpy as np
@@ -146,7 +148,8 @@ def test_straight_lines_fail(maze):
 
 
 def test_every_method_is_tested_and_with_whole_goals_unless_it_needs_a_geometry():
-    assert {case.algo for case in CASES} == ALGORITHMS.keys() - {"diffuser"}  # which the planners use
+    # The planners use the first, and tests/ogbench has the others.
+    assert {case.algo for case in CASES} == ALGORITHMS.keys() - {"diffuser", "waypoints", "errands"}
     without_geometry = {
         case.algo for case in CASES if not part_named(case.algo).needs_geometry(case.untrained().config)
     }
@@ -157,6 +160,16 @@ def test_every_method_is_tested_and_with_whole_goals_unless_it_needs_a_geometry(
 @pytest.mark.parametrize(("name", "steps"), [("rollout", 400), ("awr", 1000)])
 def test_a_policy_learns_from_a_critic(name, steps):
     assert EXPERT.success(Acting(policy(name, **SMALL | {"steps": steps}))) >= 0.9
+
+
+def test_the_graph_policy_gets_round_a_wall_on_a_distance_that_does_not_know_of_it():
+    critic = SimpleNamespace(distance=lambda state, goal: 40 * (state[:, :2] - goal).norm(dim=1))
+    policy = EXPERT.build("graph", {"critic": critic}, **SMALL, nodes=24)
+    policy.draw(EXPERT.data, (1, 2))  # which builds the graph
+    assert EXPERT.success(Acting(policy)) == 0
+    assert EXPERT.success(Acting(EXPERT.fit(policy))) >= 0.9
+    policy.graph.hold(replace(policy.graph.held, moves=np.zeros((0, 2), int), costs=np.zeros(0)))
+    assert EXPERT.success(Acting(policy)) < SUCCESS
 
 
 @pytest.mark.parametrize("name", PLANNERS)

@@ -1,4 +1,4 @@
-"""The six baselines: losses on numbers small enough to work out by hand, their goals, and learning."""
+"""The six baselines: losses on numbers small enough to work out by hand, and their goals."""
 
 import math
 

@@ -6,12 +6,13 @@ from functools import cache
 import numpy as np
 import pytest
 import torch
+from methods.by_hand import LINE, column, fix
 
 from gcbench.algos.waypoints import Waypoints, WaypointsConfig
 from gcbench.api import Sampler, Task
 from gcbench.engine.loop import train_round
 from gcbench.models.routes import plan_routes
-from gcbench.models.waypoint_graph import Graph, place_scales
+from gcbench.models.waypoint_graph import Graph, GraphSettings, build_graph, place_scales
 from gcbench.policies.acting import Acting
 from gcbench.tasks.ogbench.data import sources
 from gcbench.tasks.ogbench.names import PUBLISHED
@@ -48,6 +49,28 @@ def test_the_slow_coordinates_are_found_wherever_they_are_and_in_any_unit():
     assert scales[1] / scales[3] == pytest.approx(1000, rel=0.2)
     with pytest.raises(ValueError, match="data that moves"):
         place_scales(walk[:, 2:3], walk[:, 2:3], slowness=0.4)
+
+
+def test_one_lucky_jump_does_not_make_a_gamble_safe():
+    """Walks along a line jump from 20 into a trap at 500 or on to 100, and just once from 40, on to 100."""
+    walks = [[*range(21), end] for end in (100, 500) * 5] + [[*range(30, 41), 100]]
+    last = np.repeat(np.cumsum([len(walk) for walk in walks]) - 1, [len(walk) for walk in walks])
+    walks = np.concatenate([*walks, [100, 101, 500, 501]])[:, None].astype(float)
+    last = np.append(last, len(last) + np.array([1, 1, 3, 3]))
+    graph = build_graph(walks, last, GraphSettings(), np.random.default_rng(0))
+    origins, landings = (graph.places / graph.scales)[graph.jumps.T, 0]
+    assert graph.chances[(origins > 30) & (landings > 400)] == pytest.approx([5 / 11 / 2])
+
+
+def test_an_episode_that_is_stuck_backs_off_and_tries_again():
+    learner = Waypoints(LINE, WaypointsConfig(depth=0, patience=4))
+    fix(learner.steering, 0, 9)  # full speed along the heading
+    goal, actions = column(100), []
+    memory = learner.start(column(0), goal)
+    for place in [5] + [10] * 8:
+        action, memory = learner.step(memory, column(place), goal)
+        actions.append(round(action.item()))
+    assert actions == [1, 1, 1, 1, 1, 1, -1, -1, 1]
 
 
 @cache
