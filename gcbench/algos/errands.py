@@ -73,4 +73,4 @@ class Errands(Learner, Policy):
     def _chunk(self, state: Tensor, goal: Tensor) -> Tensor:
         task = self.task
         inputs = torch.cat([task.standardise(state), task.standardise(goal) * self.matters], dim=1)
-        return self.network.forward(inputs).unflatten(1, (self.config.chunk, -1))
+        return self.network.forward(inputs).view(len(state), self.config.chunk, -1)

@@ -28,7 +28,7 @@ class StoredGraph(nn.Module):
         super().__init__()
         self.hold(Graph(np.ones(goal_size), np.zeros((1, goal_size)), np.zeros((0, 2), int), np.zeros(0)))
         self.register_buffer("rows_seen", torch.tensor(0))
-        self.register_load_state_dict_pre_hook(StoredGraph._make_room)
+        self.register_load_state_dict_pre_hook(StoredGraph._make_room)  # type: ignore[no-untyped-call]
 
     def keep_up(self, data: Sampler, build: Callable[[Sampler], Graph]) -> None:
         if len(data.states) > REGROWTH * self.rows_seen:

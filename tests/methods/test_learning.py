@@ -104,7 +104,7 @@ CASES = [
     Case(WHOLE_RANDOM_WALK, "q-learning", BOTH, DDPG),
     Case(WHOLE_EXPERT, "gcbc", ACTS, {"steps": 2000}),
     Case(WHOLE_RANDOM_WALK, "gcivl", BOTH, BASELINE),
-    Case(WHOLE_RANDOM_WALK, "gciql", BOTH, BASELINE | {"alpha": 0.003}),
+    Case(WHOLE_RANDOM_WALK, "gciql", BOTH, BASELINE | {"steps": 4000, "alpha": 0.001}),
     Case(WHOLE_RANDOM_WALK, "hiql", BOTH, BASELINE | {"subgoal_steps": 8, "expectile": 0.9}),
     Case(WHOLE_RANDOM_WALK, "crl-ogbench", BOTH, BASELINE | {"latent_size": 16, "alpha": 0.003}),
     Case(WHOLE_RANDOM_WALK, "qrl-ogbench", BOTH, {"depth": 2, "components": 2, "scale": 2, "alpha": 0.001}),
@@ -164,7 +164,7 @@ def test_a_policy_learns_from_a_critic(name, steps):
 
 def test_the_graph_policy_gets_round_a_wall_on_a_distance_that_does_not_know_of_it():
     critic = SimpleNamespace(distance=lambda state, goal: 40 * (state[:, :2] - goal).norm(dim=1))
-    policy = EXPERT.build("graph", {"critic": critic}, **SMALL, nodes=24)
+    policy = EXPERT.build("graph", {"critic": critic}, **SMALL, nodes=24, reach=12)
     policy.draw(EXPERT.data, (1, 2))  # which builds the graph
     assert EXPERT.success(Acting(policy)) == 0
     assert EXPERT.success(Acting(EXPERT.fit(policy))) >= 0.9

@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import Field
 
+from gcbench.data.datasets import Dataset
 from gcbench.errors import InputError, describe_unknown
 from gcbench.fields import Entry, FieldError, Name, path_from
 from gcbench.tasks.family import Family, Request, TaskPlan
@@ -53,6 +54,7 @@ class OGBenchPlan(TaskPlan):
         require_installed()
         if self.published_id and mode == "auto" and choose_source([self.download], dry_run) == "published":
             mode = "download"
+        dataset: Dataset
         if self.file:
             dataset = open_file(self.file, self.recipe.arena)
         elif self.published_id and mode == "download":

@@ -42,7 +42,7 @@ def _coverage(maze: Maze, positions: NDArray[np.float32]) -> NDArray[np.float32]
 def _steps_to(goal: Floats, maze: Maze, critic: Distance) -> NDArray[np.float32]:
     """From every pixel, for a body in the goal's own pose."""
     free = _free_pixels(maze)
-    states = np.tile(goal, (free.sum(), 1))
+    states = np.tile(goal, (int(free.sum()), 1))
     states[:, :2] = maze.from_drawing((np.argwhere(free)[:, ::-1] + 0.5) / PIXELS_PER_SQUARE)
     image = np.full(free.shape, np.nan, np.float32)
     image[free] = critic(states, goal)

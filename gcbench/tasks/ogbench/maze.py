@@ -50,7 +50,7 @@ class Maze:
     def junctions(self) -> Squares:
         """The free squares that are not a piece of straight corridor."""
         up, left, down, right = self.walls.ravel()[self._neighbours].T
-        return self.free[~((up == down) & (left == right) & (up != left))]
+        return np.asarray(self.free[~((up == down) & (left == right) & (up != left))])
 
     def square_of(self, positions: NDArray[np.floating]) -> Squares:
         columns, rows = np.moveaxis(self.to_drawing(positions).astype(int), -1, 0)
@@ -81,12 +81,12 @@ class Maze:
         choices = np.column_stack([self.free, self._neighbours])
         following = np.indices(self.distances.shape)[0]
         following[self.free] = np.take_along_axis(choices, self.distances[choices].argmin(axis=1), axis=1)
-        return following
+        return np.asarray(following)
 
     @cached_property
     def _neighbours(self) -> Squares:
         """[free square, move]"""
-        return self.free[:, None] + np.array(MOVES) @ (self.walls.shape[1], 1)
+        return np.asarray(self.free[:, None] + np.array(MOVES) @ (self.walls.shape[1], 1))
 
     def _distances_without(self, closed: Squares) -> Floats:
         from scipy.sparse.csgraph import shortest_path

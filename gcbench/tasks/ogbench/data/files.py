@@ -78,7 +78,7 @@ def _read(path: Path, arena: Arena, stamp: object) -> Walks:
 def _arrays_in(path: Path) -> list[NDArray[np.float32]]:
     """Reading checks each array against the archive's checksum."""
     try:
-        with np.lib.npyio.NpzFile(path) as file:
+        with path.open("rb") as stream, np.lib.npyio.NpzFile(stream) as file:
             if missing := [key for key in KEYS if key not in file]:
                 raise InputError(f"{path} has no `{missing[0]}`")
             return [np.asarray(file[key], np.float32) for key in KEYS]
