@@ -20,19 +20,16 @@ def advance(states, actions):
 
 
 def play(episodes=100, steps=150):
-    """The hand fetches the block to a random place, and withdraws for a few steps."""
+    """The hand drags the block to a random place, and is then put elsewhere."""
     torch.manual_seed(0)
-    states, seen, taken = 2 * torch.rand(episodes, 3) - 1, [], []
-    target, pause = 2 * torch.rand(episodes) - 1, torch.zeros(episodes)
+    states, target, seen, taken = 2 * torch.rand(episodes, 3) - 1, 2 * torch.rand(episodes) - 1, [], []
     for _ in range(steps):
         is_done = (states[:, BLOCK] - target).abs() < 0.03
-        target, pause = (
-            torch.where(is_done, 2 * torch.rand(episodes) - 1, target),
-            pause.where(~is_done, 3) - 1,
-        )
-        grips = ((states[:, HAND] - states[:, BLOCK]).abs() < 0.1) & (pause < 0)
+        target = torch.where(is_done, 2 * torch.rand(episodes) - 1, target)
+        states[is_done, HAND] += torch.randn(episodes).sign()[is_done]
+        grips = (states[:, HAND] - states[:, BLOCK]).abs() < 0.1
         gap = torch.where(grips, target - states[:, BLOCK], states[:, BLOCK] - states[:, HAND])
-        move = (10 * gap.where(pause < 0, 1) + 0.1 * torch.randn(episodes)).clamp(-1, 1)
+        move = (10 * gap + 0.1 * torch.randn(episodes)).clamp(-1, 1)
         seen.append(states)
         taken.append(torch.stack([move, 2.0 * grips - 1], dim=1))
         states = advance(states, taken[-1])
@@ -59,11 +56,9 @@ def test_a_goal_is_the_next_rest_of_its_own_walk():
 
 def test_it_finds_what_is_rearranged_and_learns_to_put_it_in_place():
     data = play()
-    learner = Errands(
-        Task.of(data), ErrandsConfig(steps=1024, width=48, lr=0.01, chunk=3, commit=2, settle=2)
-    )
+    learner = Errands(Task.of(data), ErrandsConfig(steps=512, width=48, lr=0.01, chunk=5, commit=5))
     assert success(learner) < 0.1
-    for done in range(0, 1024, 128):
+    for done in range(0, 512, 128):
         train_round(learner, data, learner.update, done)
     assert learner.matters.nonzero().tolist() == [[BLOCK]]
     assert success(learner) > 0.9
