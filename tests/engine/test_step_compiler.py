@@ -59,6 +59,7 @@ COMPILED = {
     "losses": lambda x, y: (
         functional.binary_cross_entropy_with_logits(x, y.sigmoid()) + functional.mse_loss(x, y)
     ),
+    "gelu's tanh form": lambda x, y: functional.gelu(3 * x, approximate="tanh") * y,
     "layer norm": lambda x, y: functional.layer_norm(x, x.shape[1:], y[0], y[1]),
     "products": lambda x, y: (x @ y.T) @ x @ (x.T @ y) / x.numel(),
     "thin products": lambda x, y: (

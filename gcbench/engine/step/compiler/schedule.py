@@ -9,6 +9,7 @@ from gcbench.engine.step.compiler.statements import Assignment, Call, Packing, P
 
 MOST_FUSED = 48  # assignments in a loop; more would spill registers
 CACHE_LINE = 64
+STAGGER = 5 * CACHE_LINE  # between buffers, or those of a loop would all compete for the same cache sets
 
 type Kernel = Loop | Packing | Product | Call
 
@@ -111,7 +112,7 @@ def place_scratch(kernels: list[Kernel], results: list[View]) -> tuple[dict[Buff
         taken = [each for each in taken if each[2] >= time]
         for buffer in buffers:
             if buffer.owner is None and buffer not in offsets:
-                start, size = 0, -(-buffer.size // CACHE_LINE) * CACHE_LINE
+                start, size = 0, -(-buffer.size // CACHE_LINE) * CACHE_LINE + STAGGER
                 for other_start, other_end, _ in taken:
                     if start + size <= other_start:
                         break
