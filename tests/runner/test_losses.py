@@ -53,7 +53,7 @@ def test_a_resumed_stage_has_the_log_of_an_undisturbed_one(tmp_path):
     whole, stopped = (ResultsFolder(tmp_path / name) for name in ("whole", "stopped"))
 
     def stop(progress):
-        if progress > 0.6:  # some rounds after a checkpoint
+        if isinstance(progress, float) and progress > 0.6:  # some rounds after a checkpoint
             raise KeyboardInterrupt
 
     assert perform(stage, Workplace(whole)) is None
