@@ -7,19 +7,23 @@ tasks:
   - {name: medium, dataset: D4RL/pointmaze/medium-v2}
   - {name: large, dataset: D4RL/pointmaze/large-v2}
 methods:
-  - {name: qrl, algo: qrl, policy: rollout}
-  - name: qrl-published  # the paper's losses and actor, on the same budget
-    algo: qrl
-    policy: actor
-    params:
-      {steps: 4000, lr: 4e-3, head: iqe, component_size: 8, scale: 10, offset: 500, span: 1, critics: 2,
-       multiplier: softplus, evenness: 0}
-  - {name: crl, algo: crl, policy: rollout}
-  - {name: iql, algo: iql, policy: rollout}
-  - {name: td3-her, algo: td3-her, policy: rollout}
-  - {name: gcbc, algo: gcbc}
-  - {name: fpg-offline, algo: fpg-offline}
-  - {name: fpg, algo: fpg}
-  - {name: random, algo: random}
-  - {name: expert, algo: expert}
-  - {name: oracle, algo: oracle}
+  # The papers' own losses and actors, at about 20 CPU-seconds a run.
+  - qrl-published
+  - crl-published
+  - iql-published
+  - td3-her-published
+  - msg-published
+  # gcbench's variants of their critics, under one policy.
+  - {name: qrl, policy: rollout}
+  - {name: crl, policy: rollout}
+  - {name: iql, policy: rollout}
+  - {name: td3-her, policy: rollout}
+  - gcbc
+  - fpg-offline
+  - fpg
+  # Controls and references.
+  - no-critic
+  - straight-line
+  - random
+  - expert
+  - oracle

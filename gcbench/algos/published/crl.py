@@ -35,10 +35,10 @@ PAPER = Paper(
 
 class PublishedCRLConfig(StateGoalsConfig):
     steps: PositiveInt = 20_000
-    width: PositiveInt = 128
+    width: PositiveInt = 64
     latent_size: PositiveInt = 16
-    lr: PositiveFloat = 2e-3
-    actor_lr: PositiveFloat = 1e-3
+    lr: PositiveFloat = 4e-3
+    actor_lr: PositiveFloat = 4e-3
 
     critics: PositiveInt = 2
     discount: Discount = 0.99

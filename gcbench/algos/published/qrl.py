@@ -42,12 +42,12 @@ PAPER = Paper(
 
 
 class PublishedQRLConfig(StateGoalsConfig):
-    steps: PositiveInt = 20_000
+    steps: PositiveInt = 12_000
     width: PositiveInt = 64
-    latent_size: PositiveInt = 32
+    latent_size: PositiveInt = 16
     projector_depth: NonNegativeInt = 1
-    components: PositiveInt = 8  # of IQE
-    component_size: PositiveInt = 8
+    components: PositiveInt = 16  # of IQE
+    component_size: PositiveInt = 4
     scale: PositiveFloat = 10  # of the projector's output, so that small weights can span a maze
     lr: PositiveFloat = 2e-3
     actor_lr: PositiveFloat = 1e-3

@@ -33,7 +33,7 @@ PAPER = Paper(
 
 
 class PublishedTD3Config(RelabellingConfig):
-    steps: PositiveInt = 20_000
+    steps: PositiveInt = 30_000
     width: PositiveInt = 64
     lr: PositiveFloat = 2e-3
     actor_lr: PositiveFloat = 1e-3
