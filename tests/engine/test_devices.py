@@ -63,6 +63,10 @@ def test_a_small_learner_stays_on_the_cpu_unless_told(two_gpus, asked, learner, 
 )
 def test_the_papers_sizes_take_a_gpu_and_the_main_suites_do_not(tmp_path, suite, task, wanted):
     plan = plan_of(SUITES / f"{suite}.yaml", tmp_path, dry_run=True, tasks=[task], seeds=[0], data="generate")
-    stages = {job.method: job.stage for job in plan.evaluations if job.stage and job.algo not in ("fpg", "no-critic")}
+    stages = {
+        job.method: job.stage
+        for job in plan.evaluations
+        if job.stage and job.algo not in ("fpg", "no-critic")
+    }
     taken = {name: devices.is_worth_a_gpu(stand_in(for_rehearsal(each, {}))) for name, each in stages.items()}
     assert taken == dict.fromkeys(stages, wanted)

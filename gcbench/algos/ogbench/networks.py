@@ -1,6 +1,6 @@
 """The baselines' networks. Only critics have layer normalisation."""
 
-import math
+from functools import partial
 from itertools import pairwise
 
 import torch
@@ -11,16 +11,7 @@ from gcbench.nets.mlp import NetworkConfig
 
 NORM_EPSILON = 1e-6
 ACTOR_GAIN = 0.1  # of its last layer, so that the first actions are near zero
-
-
-class GELU(nn.Module):
-    """Its tanh form, written with a sigmoid, which compiles to less."""
-
-    def forward(self, x: Tensor) -> Tensor:
-        return x * (math.sqrt(8 / math.pi) * x * (1 + 0.044715 * x * x)).sigmoid()
-
-
-ACTIVATIONS = {"gelu": GELU, "relu": nn.ReLU, "silu": nn.SiLU}
+ACTIVATIONS = {"gelu": partial(nn.GELU, "tanh"), "relu": nn.ReLU, "silu": nn.SiLU}
 
 
 class Network(nn.Module):
