@@ -44,4 +44,4 @@ tasks:
       #.#####.#.#
       #.......#G#
       ###########
-methods: [qrl]
+methods: [qrl, no-critic, straight-line]

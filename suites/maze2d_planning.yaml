@@ -17,3 +17,5 @@ methods:
     params: {relabel: false, tolerance: 14}
   - {name: msg-her, algo: msg, policy: actor}
   - {name: mppi-true}
+  - no-critic
+  - straight-line

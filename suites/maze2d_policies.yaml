@@ -23,3 +23,5 @@ methods:
   - {name: td3-her-awr, algo: td3-her, policy: awr}
   - {name: td3-her-rollout, algo: td3-her, policy: rollout}
   - {name: td3-her-mppi, algo: td3-her, policy: mppi}
+  - no-critic
+  - straight-line
