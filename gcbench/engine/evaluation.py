@@ -46,7 +46,8 @@ def run_evaluation(job: Evaluation, folder: ResultsFolder) -> Record:
     ):
         critic = partial(_steps_by, load_stage(critic_stage, folder))
     found = job.inspector.inspect(job.problem, job.protocol, scored, critic)
-    if stage.is_online and isinstance(acting, OnPolicy) and isinstance(found.arrays, Trace):
+    can_map_signal = stage.is_online and job.problem.ground
+    if can_map_signal and isinstance(acting, OnPolicy) and isinstance(found.arrays, Trace):
         checkpoints = (acting for _ in _checkpoints(stage, acting, folder))
         found = found._replace(arrays=with_signals(found.arrays, checkpoints, job.problem))
     summaries = [each.files(folder).summary() for each in stage.lineage]

@@ -32,6 +32,13 @@ def test_fpg_finds_the_way_round_the_wall_that_distance_shaping_misses(tmp_path)
     assert (chances.shape, chances.sum()) == ((4,), pytest.approx(1))
 
 
+def test_an_on_policy_method_is_scored_where_there_is_no_map_to_draw_its_signal_on(tmp_path):
+    text = "seeds: [0]\nepisodes: 2\ntasks: [{name: t, env: FetchReach-v4, horizon: 4}]\nmethods:\n"
+    method = "  - {name: fpg, params: {steps: 2, goals: 1, repeats: 2, batch_size: 8, width: 8}}\n"
+    table = gcbench.run(write_suite(tmp_path, method, text=text), tmp_path / "out", data="generate", jobs=1)
+    assert table.status.tolist() == ["done"]
+
+
 @pytest.mark.parametrize(
     ("task", "method", "message"),
     [
