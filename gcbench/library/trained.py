@@ -14,7 +14,7 @@ from gcbench.plugins.code import Code
 from gcbench.policies.acting import Acting
 from gcbench.results.checkpoints import StageFolder
 from gcbench.results.folder import ResultsFolder
-from gcbench.suite.catalog import ALGORITHMS, MODELS, POLICIES
+from gcbench.suite.catalog import ALGORITHMS, CONTROLS, MODELS, POLICIES
 from gcbench.tasks.observations import states_and_goals
 
 # Where checkpoints of formats 1 and 2 say that the shared models are.
@@ -84,7 +84,7 @@ def _blueprints(folder: ResultsFolder, stage_id: str) -> dict[str, Blueprint]:
 
 def _code_of(blueprint: Blueprint, method: str, plugin: str | Path | None) -> Code:
     module = MOVED_MODULES.get(blueprint.module or "", blueprint.module)
-    if module in (*ALGORITHMS.values(), *POLICIES.values(), *MODELS.values()):
+    if module in (*ALGORITHMS.values(), *CONTROLS.values(), *POLICIES.values(), *MODELS.values()):
         return Code.builtin(module)
     if plugin is None:
         raise InputError(

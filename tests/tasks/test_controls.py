@@ -30,6 +30,14 @@ def test_the_controls_cross_a_hall_and_stop_at_a_wall(tmp_path):
     assert (success["hairpin"] < 0.7).all()
 
 
+def test_no_critics_policy_loads_like_any_built_ins(tmp_path):
+    method = "  - {name: no-critic, params: {rollout.steps: 2, world.steps: 2}}\n"
+    gcbench.run(write_suite(tmp_path, method), tmp_path / "out", data="generate", jobs=1)
+    policy = gcbench.load_policy(tmp_path / "out", "hall", "no-critic")
+    observation = {"observation": np.zeros(4), "achieved_goal": np.zeros(2), "desired_goal": np.ones(2)}
+    assert policy(observation).shape == (2,)
+
+
 @pytest.mark.parametrize(("routes", "has_detours"), [("depth-first", True), ("shortest", False)])
 def test_only_minaris_routes_go_the_long_way_round(routes, has_detours):
     data = collect(LOOP, Recipe(steps=20_000, routes=routes))
