@@ -49,12 +49,14 @@ class Axis:
             is_range,
         )
 
-    def draw(self, rng: random.Random, whole: bool) -> Any:
+    def draw(self, rng: random.Random, default: Any) -> Any:
         """A positive range that spans a factor of ten or more is drawn evenly in its logarithm."""
         if not self.is_range:
             return rng.choice(self.values)
         low, high = self.values
         value = low * (high / low) ** rng.random() if 0 < 10 * low <= high else rng.uniform(low, high)
+        # A default of None says nothing of the param's type, so the range's ends decide.
+        whole = all(isinstance(each, int) for each in (self.values if default is None else [default]))
         return round(value) if whole else float(f"{value:.3g}")
 
 
@@ -132,7 +134,7 @@ def _grid(axes: list[Axis]) -> list[Trial]:
 def _random(axes: list[Axis], count: int, seed: int, defaults: dict[str, Any]) -> list[Trial]:
     rng, distinct = random.Random(seed), dict[str, Trial]()
     for _ in range(100 * count):
-        trial = {axis.key: axis.draw(rng, whole=isinstance(defaults[axis.key], int)) for axis in axes}
+        trial = {axis.key: axis.draw(rng, defaults[axis.key]) for axis in axes}
         distinct[repr(trial)] = trial
         if len(distinct) == count:
             return list(distinct.values())

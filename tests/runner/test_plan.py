@@ -128,6 +128,12 @@ def test_a_random_search_is_seeded_and_equal_for_each_method(tmp_path):
     )
 
 
+def test_a_range_of_a_whole_param_with_no_default_gives_whole_numbers(tmp_path):
+    suite = load_suite(write_suite(tmp_path, "  - fpg\n"))
+    trials = plan_sweep(suite, Choices(), [Axis.parse("hold=1..8")], 3, 0).choices.trials
+    assert {trial["hold"] for _, trial in trials.values()} <= set(range(1, 9))
+
+
 @pytest.mark.parametrize(
     ("axes", "choices", "message"),
     [
