@@ -1,4 +1,4 @@
-"""The control that stands in for a critic: what a policy makes of it owes nothing to a learned distance."""
+"""A control: the straight-line distance in place of a critic, to show what a policy scores without one."""
 
 from typing import Any
 

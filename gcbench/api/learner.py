@@ -1,4 +1,4 @@
-"""What is learned."""
+"""The learner: the part of a method that is trained."""
 
 import math
 from abc import abstractmethod

@@ -19,8 +19,8 @@ class Part(nn.Module, ABC):
     config: Settings
     # Handed to the constructor by name: a trained "critic" or "world", or the true "simulator".
     needs: ClassVar[tuple[str, ...]] = ()
-    requires: ClassVar[tuple[Trait, ...]] = ()  # of a task
-    paper: ClassVar[Paper | None] = None  # if it bears the name of one
+    requires: ClassVar[tuple[Trait, ...]] = ()  # what a task must have for this part to run on it
+    paper: ClassVar[Paper | None] = None  # the one that it is named after, whose departures get a footnote
 
     def __init__(self, task: Task, config: Any) -> None:
         super().__init__()

@@ -32,5 +32,5 @@ class Exploration(Settings):
     hold: int = 1  # steps for which an action is held
     random_episodes: int = 0  # the first ones, under random actions
     random_share: float = 0  # of later actions
-    augment: bool = False
-    still_share: float = 1
+    augment: bool = False  # replay episodes mirrored and moved, by the environment's symmetries
+    still_share: float = 1  # of the steps after which the achieved goal never moves: the share learned from

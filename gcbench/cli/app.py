@@ -50,10 +50,10 @@ def options(
 
 
 def main() -> None:
-    # Searching torch's many objects for cycles, as it loads and at exit, is much of a short command.
+    # The garbage collector's passes over torch's objects, at import and at exit, slow a short command.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
-    # Unwind, so that workers are stopped.
+    # SIGTERM raises SystemExit, so that the `with` blocks that stop the workers run.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         with whole_output():

@@ -65,7 +65,7 @@ def check(
 
 
 def _name_any_stand_in(dataset: str, stand_in: str | None) -> None:
-    """`fetch` may have generated data under another id, and would only do so again."""
+    """If `fetch` generated data under another id in place of this dataset, point the user to that id."""
     from gcbench.data.store import is_stored
 
     if stand_in and not is_stored(dataset) and is_stored(stand_in):

@@ -1,4 +1,4 @@
-"""A `run` whose command line is refused is a failed run too, and its folder must know."""
+"""Marks the results folder when `run`'s arguments are refused, so that `check` cannot pass on old results."""
 
 from argparse import ArgumentError, ArgumentParser
 from contextlib import suppress

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def _bundled_names() -> list[str]:
-    """Where none fits, the shell offers files."""
+    """For shell completion. If no name matches what was typed, the shell completes file names."""
     from gcbench.suite.file import bundled_suites
 
     return list(bundled_suites())

@@ -51,7 +51,7 @@ class Dataset:
         reading = admit(self.spec.name, self.path, self.conventions)
         assert reading.metadata is not None
         episodes, rows = reading.episodes, reading.episodes.joined_rows
-        # An episode's first row may still show the goal before, so the row after a step speaks for it.
+        # An episode's first row may still show the previous goal, so a step's goal is read from the next row.
         return read_labels(self.path, reading.metadata, episodes).desired_goals[rows + episodes.stepped[rows]]
 
 

@@ -128,5 +128,5 @@ class Episodes:
 
 
 def spread_over(rows: int, count: int) -> NDArray[np.int64]:
-    """The same `count` rows each time, or all if there are fewer. A stride could fall in step with resets."""
+    """The same `count` rows each time, or all if there are fewer. Every nth row could align with resets."""
     return np.sort(np.random.default_rng(0).choice(rows, min(rows, count), replace=False))

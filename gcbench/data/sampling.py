@@ -34,7 +34,7 @@ class Sampler:
         read_pursued: Callable[[], NDArray[np.float32]] | None = None,
         has_geometry: bool = True,
     ) -> None:
-        """`costs` has that of the step from each row. Without it, each step costs 1."""
+        """`last` has the end of each row's walk, and `costs` the cost of each row's step; by default 1."""
         self.states, self.actions, self.achieved, self._last = states, actions, states[:, :goal_size], last
         self._spent = None if costs is None else costs.double().cumsum(0) - costs
         self._read_pursued = read_pursued
@@ -167,5 +167,5 @@ class Sampler:
 
 
 def _at(table: Tensor, rows: Tensor) -> Tensor:
-    """`table[rows]`, which takes longer over the same rows."""
+    """The same as `table[rows]`, but faster."""
     return table.index_select(0, rows.flatten()).view(*rows.shape, *table.shape[1:])

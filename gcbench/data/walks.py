@@ -20,9 +20,7 @@ class Walks:
     last: NDArray[np.int64]  # [rows]: the last row of the walk that each row is in
     goal_size: int
     other_columns: tuple[int, ...]  # of the observation: those that do not repeat the achieved goal
-    costs: NDArray[np.float32] | None = (
-        None  # [rows]: of the step from that row, where not every step costs 1
-    )
+    costs: NDArray[np.float32] | None = None  # [rows]: of the step from that row, unless all cost 1
     read_pursued: Callable[[], NDArray[np.float32]] | None = None  # [rows, goal]; few methods ask
 
 

@@ -55,7 +55,7 @@ def move(parts: list[Part], device: str) -> None:
 
 
 def _take_place() -> tuple[int, FileLock]:
-    """Every GPU's first place is taken before any second one. Places are locks, so all runs share them."""
+    """Wait for a worker's slot, spreading workers over the GPUs. Slots are file locks that all runs share."""
     gpus = [torch.cuda.get_device_properties(index) for index in range(torch.cuda.device_count())]
     places = [
         (index, FileLock(cache_folder("gpus") / f"{gpu.uuid}-{number}.lock"))

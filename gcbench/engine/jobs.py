@@ -15,7 +15,7 @@ from gcbench.tasks.inspector import Inspector
 from gcbench.tasks.problem import Problem
 from gcbench.tasks.references import Reference
 
-# Generated data is known by its recipe, which says nothing of how it is read.
+# The code behind every stage. The readers are listed because generated data's digest is of its recipe alone.
 TRAINING_MODULES = {
     "gcbench.engine.stages",
     "gcbench.data.formats.minari_reader",

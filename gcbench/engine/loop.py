@@ -56,7 +56,7 @@ def train(
 ) -> list[Snapshot]:
     """Train to the last step, from wherever the folder left off.
 
-    Given how an earlier attempt diverged, it goes only that far, and raises a more exact error.
+    `retraced` is an earlier attempt's divergence: that round is redone update by update, to name the step.
     """
     cost, snapshots = _resume(learner, source, folder)
     steps, next_save = learner.config.steps, time.monotonic() + SAVE_SECONDS
@@ -66,7 +66,7 @@ def train(
         data = source.sampler(min(1, (cost.updates + learner.round_steps) / steps))
         if retraced and cost.updates >= retraced.done:
             train_round(learner, data, CheckedUpdate(_by_rounds(update), cost.updates), cost.updates)
-            raise retraced  # a GPU need not repeat itself
+            raise retraced  # it did not diverge this time, which can happen on a GPU
         updates, losses = train_round(learner, data, update, cost.updates)
         cost += Cost(updates=updates, cpu_seconds=time.process_time() - started, env_steps=take_env_steps())
         observe(cost.updates, losses)  # before the checkpoint, so that a resumed log has no gap

@@ -47,7 +47,7 @@ def run_stage(
     try:
         return _run_stage(stage, folder, device, observe, announce_device)
     except DivergedError as error:
-        rough = error.with_traceback(None)  # whose frames hold the learner and its replay
+        rough = error.with_traceback(None)  # its frames would keep the learner and its replay in memory
     return _run_stage(stage, folder, device, lambda *_: None, announce_device, rough)
 
 

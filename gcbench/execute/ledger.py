@@ -22,7 +22,7 @@ class Ledger:
         self.folder.update(self._enter)
 
     def close(self, failed: Collection[str]) -> list[Row]:
-        """Vouch for this run's rows, given its failed jobs' ids. Returns the finished rows they replaced."""
+        """Mark this run's rows as ended, given its failed jobs' ids. Returns the rows they replaced."""
         replaced: list[Row] = []
         # A job that was to be done again, and failed, has left its old record behind.
         unconfirmed = {each for each in failed if self.folder.record(each)}
@@ -69,8 +69,9 @@ class Ledger:
         return row.model_copy(update={"seeds": []}) if is_retired else row
 
     def _claimed(self, row: Row) -> Row:
+        """A row of this run, with the seeds that are asked for, and pending until the run ends."""
         seeds = self._planned_seeds[row.key, row.variant]
-        if self.choices.seeds and not self._is_sweep:  # a piece of the row, which joins the other pieces
+        if self.choices.seeds and not self._is_sweep:  # `--seeds` adds to the seeds of earlier runs
             seeds = seeds | {*row.current_seeds} | (row.records.keys() & self.suite.header.seeds)
         origin = Origin(file=self._file, entry=None if self._is_sweep else self._entry(row))
         return row.model_copy(update={"origin": origin, "seeds": sorted(seeds), "pending": True})

@@ -72,7 +72,7 @@ class Worker:
 
     def stop(self) -> int:
         if sys.platform != "win32" and self.process.poll() is None:
-            os.killpg(self.process.pid, signal.SIGKILL)  # with any copy of it, and any compiler
+            os.killpg(self.process.pid, signal.SIGKILL)  # with any process that it has forked
         self.process.kill()
         with suppress(BrokenPipeError), self.process:  # closes the pipes and waits
             pass

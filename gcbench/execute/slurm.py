@@ -81,7 +81,7 @@ def arrange(jobs: list[Job]) -> list[list[list[Job]]]:
 
 
 def _unqueued(jobs: list[Job], queue: Queue) -> list[Job]:
-    """A queued job counts too if a stage that it needs is tried again, since it would not wait for that."""
+    """The jobs to submit: those not queued, and any queued one that must now wait for a resubmitted stage."""
     chosen: dict[str, Job] = {}
     for job in jobs:
         if not queue.activity(job.id) or any(stage.id in chosen for stage in job.needs):
@@ -144,7 +144,7 @@ def _wait(jobs: list[Job], folder: ResultsFolder, display: Display) -> None:
     waiting, shown, started = {job.id: job for job in jobs}, "", time.monotonic()
     watch = Watch(folder, lambda text: display.console.print(text, markup=False))
     while waiting:
-        time.sleep(min(1 + (time.monotonic() - started) / 30, 30))  # the controller serves everyone
+        time.sleep(min(1 + (time.monotonic() - started) / 30, 30))  # ever less often, to spare Slurm
         queue = watch.look()
         for job in [job for job in waiting.values() if not queue or queue.activity(job.id) != "queued"]:
             if job.is_done(folder):

@@ -33,7 +33,7 @@ class Placed:
     device: str
 
 
-type Listener = Callable[[float | Placed], None]  # hears of a job's device, and of the fraction that is done
+type Listener = Callable[[float | Placed], None]  # is given a job's device, then the fraction that is done
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ def _do(job: Job, place: Workplace, progress: Listener, watch: Watch | None) -> 
     folder, inputs = place.folder, Inputs.of_libraries()
     if isinstance(job, Stage) and not job.has_current_inputs(folder):
         job.forget(folder)
-    for stage in job.lineage if isinstance(job, Stage) else job.needs:  # its own too, if it resumes
+    for stage in job.lineage if isinstance(job, Stage) else job.needs:  # a resumed stage keeps its own
         inputs |= stage.files(folder).inputs() or Inputs()
 
     def note(found: Inputs) -> None:
@@ -115,7 +115,7 @@ def _do(job: Job, place: Workplace, progress: Listener, watch: Watch | None) -> 
 
 
 def _stored_in(folder: ResultsFolder) -> list[Path]:
-    """Not the folder itself, which may be the one that the user's files are in."""
+    """gcbench's own subfolders. The results folder itself may also hold the user's files."""
     return [
         folder.path / name
         for name in ("stages", "records", "traces", "locks", "failures", "losses", "tensorboard", "wandb")

@@ -1,6 +1,6 @@
 """A worker process: parcels come pickled on standard input, and replies go back on standard output.
 
-A shared worker does gcbench's own jobs one after another. An isolating one gives each job a copy of itself,
+A shared worker does gcbench's own jobs one after another. An isolating one forks a process for each job,
 so that nothing that a user's code does to the process can reach another job.
 """
 
@@ -54,7 +54,7 @@ def serve(is_isolating: bool, terminal: int | None) -> None:
         reply(DEBUGGING)
         pdb.Pdb().set_trace(sys._getframe(1))
 
-    gc.set_threshold(100_000)  # or else a third of starting goes on searching torch for cycles
+    gc.set_threshold(100_000)  # the collector's passes over torch would take a third of the start-up
     sys.breakpointhook = debug
     logging.getLogger("gcbench").addHandler(Notices(reply))
     forks = is_isolating and CAN_FORK
@@ -62,7 +62,7 @@ def serve(is_isolating: bool, terminal: int | None) -> None:
         _load_once()
     else:
         _start_heartbeat(reply)
-    has_replied = mmap.mmap(-1, 1)  # shared with each copy, whose status may be 0 though it ended early
+    has_replied = mmap.mmap(-1, 1)  # shared with each fork, since one that ends early may still exit 0
     while requests.peek(1):
         parcel, has_replied[0] = pickle.load(requests), False
         if not forks:
@@ -85,7 +85,7 @@ def _do(parcel: Any, reply: Reply, is_alone: bool) -> None:
 
 
 def _do_and_exit(parcel: Any, reply: Reply, has_replied: mmap.mmap) -> NoReturn:
-    """Never returns to the loop that it was copied from."""
+    """Do one job in a forked process, which must never return to its parent's loop."""
     try:
         _start_heartbeat(reply)
         _do(parcel, reply, is_alone=True)
@@ -98,7 +98,7 @@ def _do_and_exit(parcel: Any, reply: Reply, has_replied: mmap.mmap) -> NoReturn:
 
 
 def _start_heartbeat(reply: Reply) -> None:
-    """It finds out that the parent is gone. A thread that waited to read would hold up imports on Windows."""
+    """Write regularly, since a write fails once the parent is gone. A blocking read would hang Windows."""
 
     def beat() -> None:
         while True:
@@ -109,7 +109,7 @@ def _start_heartbeat(reply: Reply) -> None:
 
 
 def _load_once() -> None:
-    """What every copy would otherwise spend its first seconds on."""
+    """Import before forking what every job would otherwise spend its first seconds importing."""
     import torch
 
     import gcbench.execute.work  # noqa: F401
@@ -119,7 +119,7 @@ def _load_once() -> None:
     torch.optim.Adam([torch.zeros(1, requires_grad=True)])  # which imports much of torch's compiler
     families()
     libraries_by_module()
-    gc.freeze()  # so that no copy searches them, and in doing so copies their pages
+    gc.freeze()  # or each fork's garbage collector would touch these objects, and so copy their memory
 
 
 if __name__ == "__main__":

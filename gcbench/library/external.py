@@ -44,7 +44,7 @@ def evaluate(
     folder = ResultsFolder(Path(out).expanduser().absolute())
     choices = Choices(tasks, seeds=[seed], episodes=episodes, data=data)
     plan = plan_external(load_suite(suite), name, choices, folder.manifest())
-    # All are scored before any is stored, so that a policy that fails leaves the row as it was.
+    # Every task is scored before any is stored, so that a policy that fails leaves the row as it was.
     scored = []
     for job in plan.evaluations:
         spaces = job.problem.state_columns, job.problem.walks().actions.shape[1]

@@ -1,4 +1,4 @@
-"""What a dataset says of the world: how actions move a state, and where the data has been."""
+"""The world: a model, fitted to a dataset, of how actions move a state and where the data has been."""
 
 from typing import Any
 

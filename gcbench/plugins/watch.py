@@ -40,14 +40,14 @@ class Watch:
         sys.addaudithook(self.hear)
 
     def report(self, on_change: Callable[[Inputs], None], ignored: Iterable[Path]) -> None:
-        """Tell of all that it has heard and will hear. `ignored` folders enter an id in some other way."""
+        """Call `on_change` with the inputs, now and as they grow. Ids cover the `ignored` folders already."""
         self.ignored += [folder.resolve() for folder in ignored]
         self.on_change = on_change
         on_change(self.inputs)
 
     @contextmanager
     def paused(self) -> Iterator[None]:
-        """For what no result depends on."""
+        """Note nothing inside the block, which is for work that no result depends on."""
         before, self.is_paused = self.is_paused, True
         try:
             yield
@@ -67,9 +67,8 @@ class Watch:
             libraries = set(libraries_by_module().get(arguments[0].partition(".")[0], ())) - {"gcbench"}
             new = libraries - self.inputs.libraries.keys()
             return Inputs(libraries={name: installed_version(name) for name in new}) if new else None
-        if isinstance(
-            name := arguments[event == "os.rename"] or ".", int
-        ):  # a descriptor, noted when it was opened
+        name = arguments[event == "os.rename"] or "."
+        if isinstance(name, int):  # a descriptor, noted when it was opened
             return None
         path = Path(os.path.abspath(os.fsdecode(name)))  # noqa: PTH100 (a link may come to lead elsewhere)
         if path.parent.name == "__pycache__" and path.suffix == ".pyc":

@@ -19,10 +19,8 @@ class Acting:
     def __call__(self, states: NDArray[np.floating], goals: NDArray[np.floating]) -> NDArray[np.floating]:
         # Copies, since a policy may keep them or write to them.
         part, given = self.part, [torch.tensor(each, dtype=torch.float32) for each in (states, goals)]
-        with (
-            torch.inference_mode(not isinstance(part, Policy)),
-            torch.no_grad(),
-        ):  # a policy may take gradients
+        # A policy may turn gradients back on, which inference mode would forbid.
+        with torch.inference_mode(not isinstance(part, Policy)), torch.no_grad():
             if isinstance(part, Policy):
                 memory = self.memory if self.has_started else part.start(*given)
                 actions, self.memory = _pair(part.step(memory, *given))

@@ -23,7 +23,7 @@ class PathIntegral(Planner):
 
     @abstractmethod
     def cost(self, state: Tensor, goal: Tensor, actions: Tensor) -> Tensor:
-        """Of taking each row's [decisions, action] from its state."""
+        """The cost of taking each row's [decisions, action] from its state."""
 
     def plan(self, state: Tensor, goal: Tensor, previous: Tensor | None, noise: Noise) -> Tensor:
         """Try noisy copies of the last plan, and average them by the exponential of their cost."""

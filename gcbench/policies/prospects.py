@@ -16,7 +16,7 @@ class ProspectConfig(Settings):
 
 
 class Teachers(NamedTuple):
-    """A tuple keeps them out of their pupil's own weights."""
+    """The trained parts that a policy uses. As a tuple, torch does not count them among its weights."""
 
     critic: Learner
     world: World

@@ -164,7 +164,7 @@ def notes_across(row: list[Method]) -> list[str]:
 
 
 def _place(names: list[str], order: Sequence[str]) -> int:
-    """Of the first of `names` that `order` has."""
+    """The index in `order` of the first of `names` that it has, or else its length."""
     order = list(map(normal_name, order))
     return next((order.index(name) for name in names if name in order), len(order))
 
@@ -183,7 +183,7 @@ def _split_by_setting(runs: list[Run]) -> list[list[Run]]:
     def key(run: Run) -> Hashable:
         assert run.setting
         shared = run.setting.data, run.setting.split, run.setting.episodes, run.setting.references is None
-        # The other fields belong to a task, so a task's nth setting goes into the nth comparison.
+        # The other fields differ between tasks anyway, so each task's nth setting joins the nth comparison.
         settings = seen[shared, run.task]
         return shared, settings.setdefault(run.setting, len(settings))
 
@@ -191,7 +191,7 @@ def _split_by_setting(runs: list[Run]) -> list[list[Run]]:
 
 
 def _split_by_recipe(runs: list[Run]) -> list[list[Run]]:
-    # New settings that have finished nothing must not borrow the scores of those that they supersede.
+    # New settings with no finished seed get a row of their own, apart from the scores that they supersede.
     begun = {run.variant for run in runs if run.record}
     redone = {(run.folder, run.task) for run in runs if run.standing == "superseded"}
     parts = group_by(runs, lambda run: run.variant not in begun and (run.folder, run.task) in redone)

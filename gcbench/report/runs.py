@@ -55,7 +55,7 @@ class Run(Cell):
         return describe_variation(self.entry_label, {self.renames.get(k, k): v for k, v in varied.items()})
 
     def names(self, kind: str) -> list[str]:
-        """All that select it as a method, a task and so on."""
+        """The names by which a filter of this kind, such as "method" or "task", selects it."""
         if kind == "method":
             return [self.method, self.plain_name, self.entry_name]
         return [str(getattr(self, kind))]

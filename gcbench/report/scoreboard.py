@@ -130,7 +130,7 @@ class Scoreboard:
 
 
 def telling_name(board: Scoreboard, shown: Sequence[Scoreboard]) -> str:
-    """The least that tells a board from the others that are shown with it."""
+    """The shortest name that tells a board apart from the others that are shown with it."""
     namers: list[Callable[[Comparison], str]] = [
         lambda _: "",
         lambda each: each.protocol_label,
@@ -149,7 +149,7 @@ def score(
     against: str | None = None,
     unfiltered: Sequence[Run] = (),
 ) -> list[Scoreboard]:
-    """A metric's yardsticks may be among the `unfiltered` runs alone."""
+    """`unfiltered` may hold the oracle and `no-critic`, which a metric needs even if a filter hides them."""
     names = {method.name: None for comparison in comparisons for method in comparison.methods}
     if against is not None and not {against, against + SHIPPED_MARK} & names.keys():
         raise InputError(describe_unknown("method", against, names))

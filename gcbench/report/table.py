@@ -39,9 +39,7 @@ class Table:
     header: list[str]
     sections: list[Section]  # set apart by rules
     legend: list[str] = field(default_factory=list)  # sentences on how to read it
-    spans: list[str] = field(
-        default_factory=list
-    )  # what stands over each column after the first, if any does
+    spans: list[str] = field(default_factory=list)  # a heading over each column after the first, if any
     column_notes: list[list[str]] = field(default_factory=list)  # of the same columns
     has_users_caption: bool = False
 

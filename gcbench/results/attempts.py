@@ -30,7 +30,7 @@ def is_gone(file: str, folder: ResultsFolder) -> bool:
 def begin_attempt(
     out: str | Path, suite: str | Path, tasks: Sequence[str] = (), methods: Sequence[str] = ()
 ) -> None:
-    """Call it before anything can fail. Only a run that reaches its end lifts the marks."""
+    """Mark the chosen rows as pending. Call it before anything can fail: only a finished run clears them."""
     folder = ResultsFolder(Path(out).expanduser())
     if not folder.manifest_path.is_file():
         return

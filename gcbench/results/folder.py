@@ -13,7 +13,7 @@ from gcbench.errors import InputError
 from gcbench.results.atomic import write_text
 from gcbench.results.records import FORMAT, PathText, Record, Stored
 
-type MazeSource = Literal["published", "generated"]
+type FolderSource = Literal["published", "generated"]
 # current: the latest run of its suite asked for it. pending: so did a run that has not reached its end.
 # left over: its suite no longer asks for it. superseded: its row has since been run with other settings.
 type Standing = Literal["current", "pending", "left over", "superseded"]
@@ -83,7 +83,9 @@ class Row(Stored):
 
 class Manifest(Stored):
     format: int = FORMAT
-    source: MazeSource | None = None  # of the maze2d data that the folder began with
+    source: FolderSource | None = (
+        None  # where data could be downloaded or generated: which, from the first run on
+    )
     rows: list[Row] = Field(default_factory=list)
     attempts: list[str] = Field(default_factory=list)  # suite files whose latest run has not reached its end
 
@@ -99,7 +101,7 @@ class Manifest(Stored):
         """The suite files that ask for a row now."""
         return {row.file for row in self.rows if row.file and row.current_seeds}
 
-    def with_rows(self, rows: Iterable[Row], source: MazeSource | None) -> Manifest:
+    def with_rows(self, rows: Iterable[Row], source: FolderSource | None) -> Manifest:
         """More seeds join their row, and a row with other settings supersedes it."""
         self.require_source(source)
         merged: dict[tuple[str, ...], dict[str, Row]] = {}
@@ -118,7 +120,7 @@ class Manifest(Stored):
         rows = [row for variants in merged.values() for row in variants.values()]
         return self.model_copy(update={"source": self.source or source, "rows": rows})
 
-    def require_source(self, source: MazeSource | None) -> None:
+    def require_source(self, source: FolderSource | None) -> None:
         if source and self.source and source != self.source:
             raise InputError(
                 f"this results folder began with {self.source} data and keeps to it; "
@@ -186,7 +188,7 @@ class ResultsFolder:
             return Manifest(source=manifest.source, rows=rows)
         return manifest
 
-    def expect(self, rows: Iterable[Row], source: MazeSource | None) -> None:
+    def expect(self, rows: Iterable[Row], source: FolderSource | None) -> None:
         """Add rows to the manifest."""
         self.update(lambda manifest: manifest.with_rows(rows, source))
 
@@ -197,7 +199,7 @@ class ResultsFolder:
                 write_text(self.manifest_path, updated.model_dump_json(indent=1))
 
     def lock(self, name: str) -> FileLock:
-        """What lets several runs share a folder. The system frees it if its holder dies."""
+        """A file lock, so that several runs can share the folder. The system frees it if its holder dies."""
         (self.path / "locks").mkdir(parents=True, exist_ok=True)
         return FileLock(self.path / "locks" / name)
 

@@ -70,7 +70,7 @@ def _read(file: Path, source: bytes, plugin_root: Path | None) -> tuple[str, lis
 
 
 def _is_other_library(name: str, root: Path, file: Path) -> bool:
-    """An installed plug-in has every other package for a neighbour."""
+    """Whether an installed plug-in's import is of another package in the same site-packages."""
     package = name.partition(".")[0]
     is_installed = root.name in ("site-packages", "dist-packages")
     return is_installed and package != "gcbench" and not file.is_relative_to(root / package)

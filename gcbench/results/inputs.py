@@ -22,9 +22,8 @@ class Inputs(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     files: dict[str, str | None] = Field(default_factory=dict)  # digests; None for one that was not there
-    modules: dict[str, str | None] = Field(
-        default_factory=dict
-    )  # digests of what these names found on the path
+    # The digest of the file that each of these imports found on the path.
+    modules: dict[str, str | None] = Field(default_factory=dict)
     libraries: dict[str, str | None] = Field(default_factory=dict)  # versions
 
     @classmethod

@@ -17,7 +17,7 @@ SUCCESS_PROTOCOL = "success"  # its return is 1 if the goal was reached at any s
 
 type Source = Literal["published", "generated", "local", "none"]
 # offline: the dataset alone. online: trained in the simulator. reference: untrained, and may read the map.
-# external: trained elsewhere, on no one knows what.
+# external: trained outside gcbench, on unknown data.
 type Regime = Literal["offline", "online", "external", "reference"]
 
 Count = Annotated[int, Field(ge=0, lt=2**63)]
@@ -143,7 +143,7 @@ class PluginStamp(Stored):
     digest: str
 
     def has_changed(self, folder: Path) -> bool:
-        """Nothing is known of a plug-in that stayed behind when its results were moved."""
+        """False if its file is not found, as when the results were moved without it."""
         file, root = (folder / self.file).resolve(), (folder / self.root).resolve()
         try:
             return file.is_file() and files_digest([file], root) != self.digest
@@ -176,13 +176,12 @@ class Record(Stored):
     plugin: PluginStamp | None = None
     versions: dict[str, str]
     inputs: Inputs = Field(default_factory=Inputs)
-    suite_file: str | None = (
-        None  # its path from the results folder, if `inputs` has paths that start beside it
-    )
+    # Its path from the results folder, if `inputs` has any files: their paths start beside it.
+    suite_file: str | None = None
     precision: str = "float32"  # the lowest of its stages' matrix products
 
     def is_stale(self, folder: Path) -> bool:
-        """Whether code or files behind it have changed. Those that it was moved away from are unknown."""
+        """Whether code or files behind it have changed. A user's are skipped if the results were moved."""
         if not self.code.is_current or (self.plugin and self.plugin.has_changed(folder)):
             return True
         suite = (folder / self.suite_file).resolve() if self.suite_file else None

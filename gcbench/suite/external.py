@@ -22,7 +22,7 @@ def plan_external(suite: Suite, name: str, choices: Choices, manifest: Manifest)
         raise InputError(f"seed: {error}") from None
     if name in (each for entry in suite.methods for each in names_of(entry)):
         raise InputError(f"{name!r} is a method of {suite.name}; give the policy a name of its own")
-    # It meets the same episodes as any row, so it is planned as the one that every task has.
+    # Planned as a `random` row, which every task has, so that it gets the same episodes as any other row.
     tasks = [entry.model_copy(update={"params": {}, "overrides": {}}) for entry in suite.tasks]
     header = suite.header.model_copy(update={"params": {}})
     alone = replace(

@@ -10,7 +10,7 @@ from gcbench.tasks.family import TaskPlan
 
 
 def require_fit(method: Method, task: TaskPlan) -> None:
-    """Of what the task has, whatever the params."""
+    """Check that the task has the data, simulator and kind of actions that the method needs."""
     if method.reference:
         if method.algo not in task.references:
             raise InputError(
@@ -30,7 +30,7 @@ def require_fit(method: Method, task: TaskPlan) -> None:
 
 
 def require_workable(method: Method, configs: dict[str, BaseModel], task: TaskPlan) -> None:
-    """Of the params too."""
+    """Check what depends on the params: the need for a geometry, each part's own `check`, and limits."""
     for name, code in method.parts.items():
         part, config = part_of(code), configs[name]
         if not task.has_geometry and part.needs_geometry(config):

@@ -76,7 +76,7 @@ class Method:
         return part if part in MODELS else f"{self.name} {part}".strip()
 
     def part_for(self, need: str) -> str:
-        """The learner itself is the critic, and `algo: diffuser` is its own model."""
+        """The part that meets a need. The learner does for "critic", and for the model that it is itself."""
         return need if need in self.parts else LEARNER
 
     def configure(self, settings: Settings) -> dict[str, BaseModel]:
@@ -93,7 +93,7 @@ class Method:
         for part, model in self.models.items():
             try:
                 configs[part] = config = validate(model, values[part])
-                if isinstance(config, Config):  # whose bounds a subclass drops when it sets another default
+                if isinstance(config, Config):  # a subclass that redeclares these fields loses their bounds
                     validate(Config, {key: getattr(config, key) for key in ("steps", "batch_size")})
             except FieldError as error:
                 key = f"{part}.{error.place[0]}".lstrip(".") if error.place else ""
@@ -161,7 +161,7 @@ def _default_policy(code: Code, task: TaskPlan | None) -> str:
 
 
 def _lack(code: Code, algo: str, policy: Code | None) -> str | None:
-    """What the policy needs of the learner, and does not find."""
+    """What the policy needs and the learner lacks, worded to follow "needs"; None if nothing is lacking."""
     if policy is None:
         return None if _acts(code) else f"an `act` method, and {algo} has none"
     if not _acts(policy):

@@ -12,7 +12,7 @@ from gcbench.engine.parts import part_of
 from gcbench.errors import InputError, describe_unknown
 from gcbench.fields import FieldError, within
 from gcbench.plugins.code import Code
-from gcbench.results.folder import Manifest, MazeSource, Naming, ResultsFolder, Row
+from gcbench.results.folder import FolderSource, Manifest, Naming, ResultsFolder, Row
 from gcbench.suite.file import MAX_EPISODES, MethodRow, Suite, names_of, select
 from gcbench.suite.fit import require_fit, require_workable
 from gcbench.suite.methods import LEARNER, Method, Settings, flatten, resolve_method
@@ -63,18 +63,18 @@ class Pairing:
 @dataclass(frozen=True)
 class Plan:
     evaluations: list[Evaluation]  # seed by seed, so that a whole table exists early
-    source: MazeSource | None
+    source: FolderSource | None
 
     @property
     def jobs(self) -> list[Job]:
         return _with_stages(self.evaluations)
 
     def pending(self, folder: ResultsFolder) -> list[Job]:
-        """A finished record needs no weights, so deleting `stages/` retrains nothing by itself."""
+        """The jobs that are left. Only unscored cells need stages, so deleting `stages/` retrains nothing."""
         unscored = [job for job in self.evaluations if not job.is_done(folder)]
         pending: dict[str, Job] = {}
         for job in _with_stages(unscored):
-            # A finished stage does no work, but makes its evaluations wait for a part that is made again.
+            # A finished stage is kept if one that it needs is retrained, so that its cells wait for that.
             if not job.is_done(folder) or any(stage.id in pending for stage in job.needs):
                 pending[job.id] = job
         return list(pending.values())
@@ -272,7 +272,7 @@ def _taken_by(method: Method, settings: Settings) -> Settings:
 def _every_method(
     suite: Suite, chosen: dict[tuple[int, int], Method], tasks: dict[int, ResolvedTask]
 ) -> Iterator[Method]:
-    """The chosen come first, so that another's plug-in is loaded only if it has to be."""
+    """Lazily, and the chosen ones first, so that an unselected plug-in is imported only if necessary."""
     yield from chosen.values()
     for t in [*tasks, *(t for t in range(len(suite.tasks)) if t not in tasks)]:
         task = tasks.get(t) or resolve_task(t, suite)
@@ -282,6 +282,7 @@ def _every_method(
 
 
 def _require_takers(settings: Settings, methods: Iterable[Method]) -> None:
+    """Refuse a shared param that none of the methods has."""
     keys: dict[str, None] = {}
     for method in methods:
         keys |= dict.fromkeys(method.keys)

@@ -7,9 +7,8 @@ from gcbench.api import Task
 from gcbench.tasks.ground import Ground
 from gcbench.tasks.rollouts import Episodes
 
-type Fence = tuple[
-    tuple[int, int], tuple[int, int]
-]  # a thin wall's ends, in squares from the top left corner
+# A thin wall's two ends, in squares from the top left corner.
+type Fence = tuple[tuple[int, int], tuple[int, int]]
 
 
 @dataclass(frozen=True)

@@ -48,9 +48,7 @@ class TaskPlan(ABC):
     traits: frozenset[Trait] = frozenset({"continuous actions"})
     has_geometry: bool = True
     has_data: bool = True
-    is_known: bool = (
-        True  # false while its simulator and geometry wait on a dataset that is yet to be fetched
-    )
+    is_known: bool = True  # false until the dataset that names its simulator has been fetched
     simulator: Environment | None = None  # where online methods train, if they can
     collection: Collection | None = None  # how the other methods gather data there
     published_id: str | None = None  # of a dataset on the hub, for which generated data can stand in

@@ -70,7 +70,7 @@ class Problem(ABC):
 
     @abstractmethod
     def roll_out(self, make_pilot: MakePilot, protocol: ProtocolSpec, final: bool = True) -> Scored:
-        """The protocol's episodes, the same for every policy. Those not `final` may take a faster road."""
+        """The protocol's episodes, the same for every policy. Unless `final`, fewer or cheaper ones do."""
 
     def notes(self, protocol: ProtocolSpec) -> list[str]:
         return []

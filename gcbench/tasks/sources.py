@@ -11,12 +11,12 @@ from gcbench.data.hub import HubFaultError, HubUnavailableError, download
 from gcbench.data.store import dataset_folder, is_stored
 from gcbench.data.walks import Description, Recording
 from gcbench.errors import InputError
-from gcbench.results.folder import MazeSource
+from gcbench.results.folder import FolderSource
 from gcbench.results.records import DataSpec
 from gcbench.tasks.conventions import conventions_for
 
 type Mode = Literal["auto", "download", "generate"]
-SOURCE_OF: dict[Mode, MazeSource | None] = {"auto": None, "download": "published", "generate": "generated"}
+SOURCE_OF: dict[Mode, FolderSource | None] = {"auto": None, "download": "published", "generate": "generated"}
 
 
 class NotStoredError(InputError):
@@ -44,7 +44,7 @@ def download_from_hub(dataset_id: str) -> None:
     download(dataset_id, conventions_for(dataset_id))
 
 
-def choose_source(downloads: list[Callable[[], None]], dry_run: bool = False) -> MazeSource:
+def choose_source(downloads: list[Callable[[], None]], dry_run: bool = False) -> FolderSource:
     """The published data if all of it can be had, so that one table never mixes sources."""
     try:
         for fetch in [] if dry_run else downloads:

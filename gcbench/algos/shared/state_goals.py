@@ -46,7 +46,7 @@ class StateGoals(Learner):
 
     @abstractmethod
     def steps_between(self, state: Tensor, goal: Tensor) -> Tensor:
-        """[batch], from the same."""
+        """[batch] distances, from the features of states and of goal states."""
 
     def draw(self, data: Sampler, shape: Shape) -> Batch:
         if len(self.kept):  # anew each round, since a replay grows

@@ -1,6 +1,6 @@
 """An example method: learn the steps to a goal by expectile regression. Make it your own.
 
-It gives only a distance, and gcbench trains a policy on that. Give it `act` instead to be your own policy.
+It gives only a distance, and gcbench trains a policy on that. Add `act` to choose the actions yourself.
 """
 
 import torch

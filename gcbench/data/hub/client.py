@@ -19,7 +19,7 @@ from gcbench.data.hub.outcomes import Outcome, finish, finish_with_parent, summa
 from gcbench.data.hub.session import use_patient_session
 from gcbench.data.store import is_stored, store_root
 
-# The session lets no passing fault through, so these are firm. A login page in the hub's place is not JSON.
+# The session retries temporary faults, so these are final. A proxy's login page gives the JSON error.
 REFUSALS = (HfHubHTTPError, LocalEntryNotFoundError, OfflineModeIsEnabled, json.JSONDecodeError)
 
 

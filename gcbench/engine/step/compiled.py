@@ -13,7 +13,7 @@ from gcbench.engine.step.eager import EagerUpdate
 from gcbench.engine.step.python_state import PythonState, undoer
 from gcbench.nets.pure import SHORTCUT
 
-LONG_ROUND = 100  # updates, which repay a recording of their own
+LONG_ROUND = 100  # updates; a round this long is worth recording anew each time
 
 
 class CompiledUpdate(EagerUpdate):
@@ -24,7 +24,7 @@ class CompiledUpdate(EagerUpdate):
         self.learner = learner
         self.obstacle: str | None = None  # why it has gone back to eager updates for good
         self.program: Program | None = None
-        self._recorded: object = None  # all that the program takes for granted
+        self._recorded: object = None  # the Python state and batch layout that the program was recorded with
         if may_round and this_core().gains_from_bfloat16 and _has_wide_products(learner):
             self.precision = "bfloat16"
         # A plug-in's `draw` may replace the very tensors that a program reads.
@@ -89,6 +89,6 @@ class CompiledUpdate(EagerUpdate):
 
 
 def _has_wide_products(learner: Learner) -> bool:
-    """Told from its layers, since a stage that resumes at its very end records nothing."""
+    """Judged by its layers and not by a recording, since a stage that resumes at its end makes none."""
     matrices = [each.shape[-2:] for each in learner.parameters() if each.ndim in (2, 3)]  # 3: an ensemble's
     return any(min(learner.config.batch_size, *sides) >= WIDE_FOR_GRADIENTS for sides in matrices)

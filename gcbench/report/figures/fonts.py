@@ -14,9 +14,8 @@ MAIN_FONT = "DejaVu Sans"  # it comes with Matplotlib
 def fonts_for(labels: Iterable[str]) -> list[str]:
     fonts, lacking = [MAIN_FONT], set(map(ord, printable("".join(labels)))) - _letters(MAIN_FONT)
     for name in sorted({font.name for font in fontManager.ttflist if _is_regular(font)}):
-        if (
-            lacking and not name.startswith("Last Resort") and lacking & _letters(name)
-        ):  # which has only boxes
+        # "Last Resort" claims every letter, and draws each as a box.
+        if lacking and not name.startswith("Last Resort") and lacking & _letters(name):
             fonts.append(name)
             lacking -= _letters(name)
     return fonts

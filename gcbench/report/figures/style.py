@@ -80,7 +80,7 @@ def wrapped(text: str, inches: float) -> str:
 
 
 def label_of(method: Method) -> str:
-    """Marked where it had what the rows beside it had not."""
+    """Marked as external, or as online where the rows beside it had only a dataset."""
     is_alone_online = method.regime == "online" and any(each.data.source != "none" for each in method.records)
     return (
         f"{method.label} ({method.regime})"

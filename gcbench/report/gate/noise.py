@@ -16,7 +16,7 @@ LEAST_COLLAPSE = 25.0  # points; a weak method's seeds halve by chance
 
 @dataclass(frozen=True)
 class Limits:
-    """A row regresses if its mean falls below one, or most of its seeds below the other."""
+    """A row regresses if its mean falls below `mean`, or over half of its seeds fall below `most`."""
 
     mean: float
     most: float
@@ -49,7 +49,7 @@ class Gate:
             scale = np.sqrt(1 / len(old) + np.pi / 2 / len(new))
             noise = stdtrit(len(old) - 1, 1 - (1 - POOLED_SHARE) * rate) * old.std(ddof=1) * scale
             most = old.mean() - max(self.tolerance, noise)
-        # A few seeds in a large check make any test blind, so a collapse needs none.
+        # With few seeds and many rows both limits can be too wide to see a collapse, so it has a fixed one.
         if len(new) > 1 and (worst := old.min()) > zero:
             most = max(most, worst - max((worst - zero) / 2, LEAST_COLLAPSE, self.tolerance))
         return Limits(float(old.mean() - max(self.tolerance, margin)), float(most))

@@ -40,7 +40,7 @@ def task_columns(board: Scoreboard) -> list[TableColumn]:
 
 
 def mean_column(board: Scoreboard) -> list[TableColumn]:
-    """Like each function here, it gives none where the board has none."""
+    """A list, which is empty if the board has no mean. The functions below do likewise."""
     return _aggregate(board, board.mean)
 
 

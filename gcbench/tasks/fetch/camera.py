@@ -56,9 +56,8 @@ class Camera:
 
 def _open_context() -> Any:
     os.environ.setdefault("LP_NUM_THREADS", "0")  # Mesa then draws on the caller's thread
-    with suppress(
-        ImportError
-    ):  # torch loads it when training starts, and it crashes if Mesa's LLVM came first
+    # torch loads Triton when training starts, which crashes if Mesa's LLVM was loaded first.
+    with suppress(ImportError):
         import_module("triton")
     try:
         backend = import_module("mujoco.egl" if sys.platform == "linux" else "mujoco")

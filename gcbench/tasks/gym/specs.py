@@ -69,7 +69,7 @@ class EnvironmentSpec(BaseModel):
 
 
 def parse_spec(env_spec_json: str) -> EnvironmentSpec:
-    """As it was stored: to be looked at, and never built."""
+    """The spec as it was stored. Never build it: `safe_spec` gives one that is safe to."""
     return parse(EnvironmentSpec, env_spec_json, "JSON")
 
 

@@ -34,7 +34,7 @@ class Recipe(BaseModel):
 
     @property
     def values(self) -> dict[str, Any]:
-        """What names the data. Minari's routes go without saying."""
+        """The settings in the data's digest. The default `routes` is left out, so that stored ids hold."""
         return self.model_dump(exclude={"routes"} if self.routes == "depth-first" else None)
 
     def __str__(self) -> str:

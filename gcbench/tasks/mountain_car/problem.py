@@ -29,11 +29,9 @@ from gcbench.tasks.rollouts import MakePilot
 type Driver = Callable[[Goal], Callable[[Squares], Squares]]  # for a goal: the action to take in each square
 
 PROTOCOLS = ("hilltop", "nine-goals")
-GOAL_LINES = {
-    "report": (40, 80, 120),
-    "tune": (30, 70, 110),
-}  # of the grid; the nine goals are their crossings
-NODE_SHARE = 0.05  # of the rows, and so of random goals
+# Rows and columns of the grid. The nine goals are their crossings.
+GOAL_LINES = {"report": (40, 80, 120), "tune": (30, 70, 110)}
+NODE_SHARE = 0.05  # of the data's rows, and so of random goals, that are the hilltop's node
 STATES_AT_ONCE = 2_560  # few enough for a network's layers to stay in the cache
 
 

@@ -32,7 +32,7 @@ def record[Result](work: Callable[[], Result], listing: Listing) -> Result:
 
 
 class _NoReadingBack(TorchFunctionMode):
-    """These ways out of a tensor pass the dispatcher by."""
+    """Refuses the calls that read a tensor's values but bypass the dispatcher, and so go unrecorded."""
 
     def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         if function.__name__ in READING_BACK:

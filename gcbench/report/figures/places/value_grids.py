@@ -9,9 +9,8 @@ from gcbench.report.figures.places.traces import first_traced
 from gcbench.report.figures.style import Style, wrapped
 from gcbench.results.traces import ValueGrids
 
-SHOWN_SHARE = (
-    0.95  # of the states that can reach a goal; the scale ends there, so that outliers do not flatten it
-)
+# Of the states that can reach a goal. The colour scale ends there, so that outliers do not flatten it.
+SHOWN_SHARE = 0.95
 
 
 def draw_value_grids(comparison: Comparison, task: str, style: Style) -> Figure | None:

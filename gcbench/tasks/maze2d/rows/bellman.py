@@ -131,7 +131,7 @@ def _look_up(grid: Grid, values: Values, state: State) -> float:
 
 @njit(cache=True)
 def _locate(walls: NDArray[np.bool_], per_square: int, velocities: int, state: State) -> State:
-    """Lattice coordinates. A ball sunk into a wall is put back, lest it read a value from the far side."""
+    """Lattice coordinates. A ball sunk into a wall is put back, or it would read the far side's value."""
     right, down = state[0] + walls.shape[1] / 2, walls.shape[0] / 2 - state[1]
     row, column = int(down), int(right)
     if not walls[row, column]:

@@ -27,7 +27,7 @@ class TrueMPPI(PathIntegral):
         self.seed.zero_()  # a reference is the same for every seed
 
     def cost(self, state: Tensor, goal: Tensor, actions: Tensor) -> Tensor:
-        """Less the return."""
+        """Minus the return: the steps spent within the goal's radius."""
         states, (goal_x, goal_y) = state.double().numpy(), goal.T.contiguous().numpy()
         earned = np.zeros(len(state), np.float32)
         for action in actions.transpose(0, 1).contiguous().numpy():
