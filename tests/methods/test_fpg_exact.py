@@ -1,4 +1,4 @@
-"""f-PG on a chain of five cells, where the visitation and each divergence can be computed exactly."""
+"""f-PG on a chain of five squares, where the visitation and each divergence can be computed exactly."""
 
 import pytest
 import torch
@@ -14,7 +14,7 @@ F = {
     "js": lambda u: u * u.log() - (1 + u) * ((1 + u) / 2).log(),
     "chi2": lambda u: (u - 1) ** 2 / 2,
 }
-CELLS, GOAL = torch.arange(5.0)[:, None], torch.tensor([[3.0]])
+SQUARES, GOAL = torch.arange(5.0)[:, None], torch.tensor([[3.0]])
 LEFT, STAY, RIGHT = range(3)
 TASK = Task(torch.full((1,), 2.0), torch.ones(1), 1, 3, 1.0, discrete_states=True, discrete_actions=True)
 
@@ -42,8 +42,10 @@ def make(**params):
 
 
 def exact_visitation(learner):
-    policy = learner.act(CELLS, GOAL.repeat(5, 1))
-    arrivals = torch.stack([move(CELLS, action.repeat(5, 1)) == CELLS.T for action in torch.eye(3)], dim=1)
+    policy = learner.act(SQUARES, GOAL.repeat(5, 1))
+    arrivals = torch.stack(
+        [move(SQUARES, action.repeat(5, 1)) == SQUARES.T for action in torch.eye(3)], dim=1
+    )
     transitions = (policy[:, :, None] * arrivals).sum(dim=1)
     return sum(transitions.matrix_power(t + 1)[0] for t in range(Chain.horizon)) / Chain.horizon
 
@@ -56,7 +58,7 @@ def gradient(loss, learner):
 def test_the_sampled_gradient_is_the_divergences_own(divergence):
     rollouts, wide_goal = 50_000, {"goal_distribution": "metric", "goal_width": 3}
     learner = make(divergence=divergence, objective="analytic", repeats=rollouts, **wide_goal)
-    radii = (CELLS - GOAL).abs()[:, 0] / Chain.radius
+    radii = (SQUARES - GOAL).abs()[:, 0] / Chain.radius
     p_goal = log_goal_density(radii, 1, learner.config).exp() * ball_volume(1)
     exact = gradient((p_goal * F[divergence](exact_visitation(learner) / p_goal)).sum(), learner)
 
@@ -72,5 +74,5 @@ def test_a_bounded_divergence_recovers_the_optimal_policy(divergence, objective)
     learner = make(divergence=divergence, objective=objective, goal_distribution="dirac", **settings)
     for done in range(0, learner.config.steps, learner.round_steps):
         train_round(learner, None, learner.update, done)
-    assert learner.act(CELLS[:4], GOAL.repeat(4, 1)).argmax(dim=1).tolist() == [RIGHT, RIGHT, RIGHT, STAY]
+    assert learner.act(SQUARES[:4], GOAL.repeat(4, 1)).argmax(dim=1).tolist() == [RIGHT, RIGHT, RIGHT, STAY]
     assert exact_visitation(learner)[3] > 0.95 * 6 / 8  # the goal is three steps away

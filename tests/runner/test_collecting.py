@@ -64,11 +64,11 @@ def test_an_interrupted_collection_ends_with_the_same_weights(tmp_path):
 
 @pytest.mark.parametrize("axis", [0, 1])
 def test_a_mirrored_push_is_one_that_the_simulator_would_make(axis):
-    world = FetchPush()
-    symmetry, home = world.symmetries[axis], np.array([each.middle for each in world.symmetries])
+    arm = FetchPush()
+    symmetry, home = arm.symmetries[axis], np.array([each.middle for each in arm.symmetries])
 
     def push(offset, action):
-        arms = world.arms(0, range(1))
+        arms = arm.arms(0, range(1))
         arms.environments[0].data.joint("object0:joint").qpos[:2] = home + offset
         return torch.tensor(np.concatenate([arms.step(np.array([action])).states for _ in range(4)]))[None]
 
@@ -81,7 +81,7 @@ def test_a_mirrored_push_is_one_that_the_simulator_would_make(axis):
     assert 0 < is_mirrored.sum() < 16
     expected, scales = (
         torch.where(is_mirrored[:, None, None], mirrored, original),
-        torch.tensor(world.task.state_std.tolist()),
+        torch.tensor(arm.task.state_std.tolist()),
     )
     moves = (states - expected)[:, :1, axis]
     assert 0.03 < moves.abs().max() < 0.11
@@ -91,13 +91,13 @@ def test_a_mirrored_push_is_one_that_the_simulator_would_make(axis):
     assert np.delete(errors.numpy(), [17, 18, 19]).max() < 0.2  # the block's spin chatters
 
 
-@pytest.mark.parametrize("world", [FetchReach(), FetchPush()])
-def test_pictures_show_the_state_and_the_goal_but_not_its_marker(world):
-    first, goals = FetchImages(world).episodes(0, range(2)).reset()
+@pytest.mark.parametrize("arm", [FetchReach(), FetchPush()])
+def test_pictures_show_the_state_and_the_goal_but_not_its_marker(arm):
+    first, goals = FetchImages(arm).episodes(0, range(2)).reset()
     assert first.shape == goals.shape == (2, SIDE * SIDE * 3)
-    assert np.array_equal(*first) == (world == FetchReach())  # only an object starts elsewhere
+    assert np.array_equal(*first) == (arm == FetchReach())  # only an object starts elsewhere
     assert (goals[0] != goals[1]).mean() > 0.02
-    again = FetchImages(world).episodes(0, range(1, 2)).reset()
+    again = FetchImages(arm).episodes(0, range(1, 2)).reset()
     assert np.array_equal(again, (first[1:], goals[1:]))
 
 

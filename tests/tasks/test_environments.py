@@ -19,10 +19,10 @@ def test_the_gridworlds_goal_is_seventeen_steps_away():
 
 
 def test_the_gridworlds_fences_are_drawn_where_moves_are_refused():
-    world = gridworld.Gridworld()
+    simulator = gridworld.Gridworld()
     squares, choices = np.argwhere(np.ones((10, 10))).repeat(4, axis=0), np.tile(range(4), 100)
-    edges = world.ground.to_drawing(squares + gridworld.MOVES[choices] / 2 - gridworld.MIDDLE)[:, None]
-    low, high = np.sort(world.fences, axis=1).swapaxes(0, 1)
+    edges = simulator.ground.to_drawing(squares + gridworld.MOVES[choices] / 2 - gridworld.MIDDLE)[:, None]
+    low, high = np.sort(simulator.fences, axis=1).swapaxes(0, 1)
     is_fenced = ((low <= edges) & (edges <= high)).all(axis=2).any(axis=1)
     assert ((gridworld.move(squares, choices) == squares).all(axis=1) == is_fenced).all()
 
@@ -34,11 +34,11 @@ def test_a_tough_maze_keeps_starts_and_goals_to_their_rows():
     assert goal_squares == {tuple(square) for square in LARGE.free_squares if square[0] >= 5}
 
 
-@pytest.mark.parametrize("world", [PointMaze(LARGE), gridworld.Gridworld(), FetchReach()])
-def test_an_episode_is_the_same_in_any_batch_and_a_held_action_is_a_repeated_one(world):
-    action = np.linspace(1, -1, world.task.action_size)
-    held = world.episodes(3, range(1, 2), repeats=2).step(np.tile(action, (2, 1)), hold=3)
-    episodes = world.episodes(3, range(2))
+@pytest.mark.parametrize("simulator", [PointMaze(LARGE), gridworld.Gridworld(), FetchReach()])
+def test_an_episode_is_the_same_in_any_batch_and_a_held_action_is_a_repeated_one(simulator):
+    action = np.linspace(1, -1, simulator.task.action_size)
+    held = simulator.episodes(3, range(1, 2), repeats=2).step(np.tile(action, (2, 1)), hold=3)
+    episodes = simulator.episodes(3, range(2))
     *_, repeated = (episodes.step(np.tile(action, (2, 1))) for _ in range(3))
     np.testing.assert_array_equal(held.states, repeated.states[[1, 1]])
     np.testing.assert_array_equal(held.goals, repeated.goals[[1, 1]])
