@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from gcbench import api
 from gcbench.suite.catalog import ALGORITHMS
 from publishing.beside import GROUNDS
 from publishing.pages import BLOCK, PAGES, ROOT, with_tables
@@ -58,6 +59,15 @@ def test_every_row_of_the_papers_follows_a_measured_one(ground):
 def test_every_algorithm_is_in_the_index():
     index = text_of(ROOT / "docs/methods.md")
     assert [name for name in ALGORITHMS if f"`{name}`" not in index] == []
+
+
+def test_the_plug_in_page_has_all_of_the_api():
+    classes = (api.Part, api.Learner, api.Policy, api.Task, api.Sampler, api.Simulator, api.Geometry)
+    names = {name for each in classes for name in (*vars(each), *each.__annotations__) if name[0] != "_"}
+    names |= {*api.__all__, *api.Config.model_fields, *api.Exploration.model_fields}
+    engines_own = {"of", "of_episodes", "with_scales", "move_to"}
+    code = " ".join(re.findall(r"`([^`\n]+)`", text_of(ROOT / "docs/plugins.md")))
+    assert names - engines_own - set(re.findall(r"\w+", code)) == set()
 
 
 @each_page
