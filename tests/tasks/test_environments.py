@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from gcbench.tasks import gridworld
 from gcbench.tasks.fetch.arms import FetchReach
+from gcbench.tasks.gridworld import environment as gridworld
 from gcbench.tasks.maze2d.environment import PointMaze
 from gcbench.tasks.maze2d.published import PUBLISHED_MAZES
 from gcbench.tasks.simulated import SimulatedProblem
