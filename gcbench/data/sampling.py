@@ -53,11 +53,21 @@ class Sampler:
 
     @classmethod
     def of_episodes(
-        cls, states: Tensor, actions: Tensor, goal_size: int, stride: float, has_geometry: bool = True
+        cls,
+        states: Tensor,
+        actions: Tensor,
+        goal_size: int,
+        stride: float,
+        has_geometry: bool = True,
+        steps: Tensor | None = None,
     ) -> Sampler:
-        """Of [episodes, rows, columns]. `stride` is given, so that it does not drift as a policy improves."""
+        """Of [episodes, rows, columns], which are padding beyond each one's `steps`.
+
+        `stride` is given, so that it does not drift as a policy improves.
+        """
         episodes, length = states.shape[:2]
-        last = torch.arange(1, episodes + 1, device=states.device).repeat_interleave(length) * length - 1
+        firsts = length * torch.arange(episodes, device=states.device)
+        last = (firsts + (length - 1 if steps is None else steps)).repeat_interleave(length)
         sampler = cls(states.flatten(0, 1), actions.flatten(0, 1), last, goal_size, has_geometry=has_geometry)
         sampler.stride = stride
         return sampler

@@ -1,5 +1,6 @@
 """The true environment, handed only to learners that declare a need of it and are marked online for it."""
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -26,12 +27,16 @@ class TrueSimulator:
                 f"{self.environment.at_once:,} side by side; begin fewer at a time"
             )
         self._episodes = self.environment.episodes(seed, numbers, repeats)
+        self.lengths = np.zeros(count, np.int64)  # of each episode so far: one that has ended stays put
         states, goals = (torch.from_numpy(each).float().to(self.device) for each in self._episodes.reset())
         return states, goals
 
     def step(self, action: Tensor, hold: int) -> Tensor:
-        self._steps += hold * len(action)
-        return torch.from_numpy(self._episodes.step(action.numpy(force=True), hold).states).to(action)
+        step = self._episodes.step(action.numpy(force=True), hold)
+        taken = np.full(len(action), hold) if step.taken is None else step.taken
+        self.lengths += taken
+        self._steps += int(taken.sum())
+        return torch.from_numpy(step.states).to(action)
 
     def take_steps(self) -> int:
         """The simulator steps since the last call."""

@@ -53,7 +53,12 @@ class Collected(Source):
         for symmetry in self.simulator.environment.symmetries if self.plan.augment else ():
             states, actions = transform(states, actions, symmetry)
         data = Sampler.of_episodes(
-            states, actions, self.task.goal_size, self.task.stride, self.task.has_geometry
+            states,
+            actions,
+            self.task.goal_size,
+            self.task.stride,
+            self.task.has_geometry,
+            self.replay.lengths[: len(states)],
         )
         data.drawable = self.drawable[: len(states)].flatten()
         return data
@@ -73,7 +78,9 @@ class Collected(Source):
                 actions += [explore(path[-1], goal)] * self.plan.hold
                 path += [self.simulator.step(actions[-1], 1) for _ in range(self.plan.hold)]
             states = torch.stack(path, dim=1)
-            slots = self.replay.add(states, torch.stack(actions, dim=1))
+            slots = self.replay.add(
+                states, torch.stack(actions, dim=1), torch.from_numpy(self.simulator.lengths)
+            )
             if self.plan.still_share < 1:
                 self.drawable[slots] = self._thin_out_stillness(states)
 

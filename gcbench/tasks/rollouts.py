@@ -23,6 +23,7 @@ class Step(NamedTuple):
     goals: Floats
     rewards: Floats
     at_goal: NDArray[np.bool_]
+    taken: NDArray[np.int64] | None = None  # the steps that each episode made, if some may have ended
 
 
 class Episodes(Protocol):
@@ -69,7 +70,7 @@ def roll_out(pilot: Pilot, episodes: Episodes, horizon: int) -> Rollouts:
         actions = pilot(states, goals)
         if not np.isfinite(actions).all():  # MuJoCo would carry on with them, silently
             raise FloatingPointError(f"the policy gave an action that is not a number, at step {t}")
-        states, goals, rewards, at_goal[t] = episodes.step(actions)
+        states, goals, rewards, at_goal[t], _ = episodes.step(actions)
         paths[t + 1] = states[:, :2]
         returns += rewards
     return Rollouts(first_goals, paths.swapaxes(0, 1), returns, at_goal.T)

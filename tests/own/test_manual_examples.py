@@ -11,6 +11,7 @@ from runner.tiny import invoke, plan_of, write_suite
 
 import gcbench
 from benchmarks.manual_examples import FILES
+from gcbench.engine.stages import build, simulator_for, source_of
 from gcbench.errors import InputError
 from gcbench.execute.work import Workplace, perform
 from gcbench.results.folder import ResultsFolder
@@ -150,6 +151,20 @@ def test_success_may_come_on_the_last_step_alone(project):
         name="straight",
     )
     assert table.score.tolist() == table.ended_at_goal.mul(100).tolist() == [100, 100]
+
+
+@pytest.mark.parametrize(("ends", "length"), [("False", 8), ("self.count == 3", 3)])
+def test_an_episode_that_has_ended_is_neither_counted_nor_learned_from(project, ends, length):
+    room = FILES["room.py"].replace("seed=seed)", "seed=seed); self.count = 0")
+    room = room.replace("        arrived =", "        self.count += 1\n        arrived =")
+    (project / "room.py").write_text(room.replace("False, False, {", f"{ends}, False, {{"))
+    task = "{name: t, env: ./room.py:Room, horizon: 8, collect: {steps: 200, horizon: 20}}"
+    stage = plan_of(write_suite(project, text=f"tasks: [{task}]\nmethods: [gcbc]")).jobs[0]
+    simulator = simulator_for(stage)
+    data = source_of(stage, build(stage), simulator, "cpu").sampler(progress=1)
+    assert simulator.take_steps() == 10 * length
+    rows = data.rows((2000,))
+    assert ((rows % 21).max(), (data.future(rows, 0.99) % 21).max()) == (length - 1, length)
 
 
 def test_without_a_geometry_methods_use_their_actors_or_say_what_they_need(project):

@@ -35,7 +35,7 @@ from gcbench.algos.gcbc import GCBC
 class Waiting(GCBC):
     def set_progress(self, fraction):
         here = pathlib.Path(__file__).parent
-        if fraction > 0.5 and not (here / "go").exists():
+        if fraction > 0.5 and self.config.steps == 600 and not (here / "go").exists():
             (here / "pid.tmp").write_text(str(os.getpid()))
             (here / "pid.tmp").rename(here / "pid")
             time.sleep(100)

@@ -46,9 +46,11 @@ class GymEpisodes:
     def step(self, actions: NDArray[np.floating], hold: int = 1) -> Step:
         space = self.batch.single_action_space
         scaled = (space.high + space.low) / 2 + (space.high - space.low) / 2 * actions.clip(-1, 1)
+        taken = np.zeros(len(actions), np.int64)
         for _ in range(hold):
+            taken += [not each.is_over for each in self.batch.envs]
             self.observation, rewards, *_ = self.batch.step(scaled)
-        return Step(*self.reset(), rewards, np.array([each.at_goal for each in self.batch.envs]))
+        return Step(*self.reset(), rewards, np.array([each.at_goal for each in self.batch.envs]), taken)
 
 
 def episode_seeds(seed: int, numbers: range, repeats: int = 1) -> list[int]:
