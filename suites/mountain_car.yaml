@@ -15,7 +15,8 @@ methods:
       latent_size: 128
       component_size: 4
       leak: 0.3
-  - name: qrl-published  # the paper's head, and its greedy step through a latent model
+  - {name: qrl-published, params: {steps: 25_000, critics: 1, multiplier_lr: 0.3, offset: 150, beta: 0.04}}
+  - name: qrl-latent  # the paper's head, and its greedy step through a latent model
     algo: qrl
     policy: actor
     params: {<<: *qrl, steps: 10_000, head: iqe, component_size: 8, scale: 10, epsilon: 0.25, step_share: 0.5}
