@@ -21,3 +21,31 @@ def private_stores(tmp_path_factory):
     os.environ["GCBENCH_CACHE"] = str(root / "cache")
     os.environ["GCBENCH_OGBENCH_DIR"] = str(root / "ogbench")
     os.environ["HF_HOME"] = str(root / "hf")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def lasting_workers():
+    """Runs in this process hand their idle workers on, since starting one takes longer than most tests."""
+    from gcbench.execute.local import Crew
+
+    spare, start, stop = {}, Crew.__init__, Crew.stop
+
+    def setting_of(crew):
+        return repr((crew.size == 1, sorted((crew.variables | {"PYTEST_CURRENT_TEST": ""}).items())))
+
+    def start_with_spares(crew, size):
+        start(crew, size)
+        crew.idle = spare.pop(setting_of(crew), [])
+        crew.all = list(crew.idle)
+
+    def keep_idle(crew):
+        spare.setdefault(setting_of(crew), []).extend(crew.idle)
+        crew.all, crew.idle = [each for each in crew.all if each not in crew.idle], []
+        stop(crew)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Crew, "__init__", start_with_spares)
+        patch.setattr(Crew, "stop", keep_idle)
+        yield
+    for worker in (worker for workers in spare.values() for worker in workers):
+        worker.stop()

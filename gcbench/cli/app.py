@@ -49,10 +49,15 @@ def options(
     pass
 
 
+def _skip_last_search() -> None:
+    if "triton" not in sys.modules:  # which torch may load, and which would print all that it left as leaks
+        gc.freeze()
+
+
 def main() -> None:
     # The garbage collector's passes over torch's objects, at import and at exit, slow a short command.
     gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
+    atexit.register(_skip_last_search)
     # SIGTERM raises SystemExit, so that the `with` blocks that stop the workers run.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:

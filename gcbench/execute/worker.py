@@ -124,3 +124,4 @@ def _load_once() -> None:
 
 if __name__ == "__main__":
     serve(sys.argv[1] == "isolating", int(sys.argv[2]) if sys.argv[2:] else None)
+    os._exit(0)  # Triton would list its frozen objects as leaks

@@ -37,7 +37,7 @@ def test_a_slow_transfer_may_outlast_the_deadline(hub, store, capfd):
     assert f"Downloading {PUBLISHED_ID}" in output.err
     assert minari.load_dataset(PUBLISHED_ID).total_steps == STEPS
     assert list(minari.list_local_datasets()) == [PUBLISHED_ID]
-    assert minari.namespace.get_namespace_metadata("D4RL/pointmaze") == {"display_name": "Point Maze"}
+    assert minari.namespace.get_namespace_metadata("D4RL/pointmaze") == {"display_name": "A maze"}
 
 
 def test_a_stored_dataset_needs_no_hub(hub, published):

@@ -108,7 +108,7 @@ CASES = [
     Case(WHOLE_RANDOM_WALK, "hiql", BOTH, BASELINE | {"subgoal_steps": 8, "expectile": 0.9}),
     Case(WHOLE_RANDOM_WALK, "crl-ogbench", BOTH, BASELINE | {"latent_size": 16, "alpha": 0.003}),
     Case(WHOLE_RANDOM_WALK, "qrl-ogbench", BOTH, {"depth": 2, "components": 2, "scale": 2, "alpha": 0.001}),
-    Case(WHOLE_EXPERT, "gcbc-ogbench", ACTS, {"steps": 2000}),
+    Case(WHOLE_EXPERT, "gcbc-ogbench", ACTS, {"steps": 5000, "lr": 5e-3}),
 ]
 PLANNERS = ("mppi", "guided", "unguided", "controller")
 

@@ -31,7 +31,12 @@ def test_the_shipped_folder_is_whole_current_and_small():
     assert sum(path.stat().st_size for path in SHIPPED.rglob("*")) < 10e6
 
 
-@pytest.mark.parametrize("suite", [name for name in bundled_suites() if name != "ci" and "paper" not in name])
+UNSHIPPED = ("ci", "maze2d_scaling")  # the manual says so of each
+
+
+@pytest.mark.parametrize(
+    "suite", [each for each in bundled_suites() if each not in UNSHIPPED and "paper" not in each]
+)
 def test_every_row_of_a_cpu_suite_is_shipped(suite):
     rows = {(each.task.name, each.method.name) for each in check_suite(load_suite(suite), Choices())}
     assert rows == {

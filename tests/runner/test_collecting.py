@@ -50,7 +50,7 @@ def test_an_interrupted_collection_ends_with_the_same_weights(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         run_stage(stage, cut, "cpu", stop_once)
     run_stage(stage, cut, "cpu", stop_once)
-    assert seen == [2, 4, 6, 8]
+    assert seen == [2, 4, 4, 6, 8]  # the round that it was stopped in had not been saved
     assert StageFolder(cut.stage_path(stage.id)).summary().snapshots[-1].cost.env_steps == 300
     assert all(
         map(
