@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gcbench.tasks.fetch import papers as fetch
 from gcbench.tasks.maze2d import papers as mazes
 from gcbench.tasks.mountain_car import papers as car
-from publishing.boards import Column, grid, online_among_offline, score_columns
+from publishing.boards import HEADING, Column, grid, online_among_offline, score_columns
 
 PAPER = "Paper: "  # begins the name of a row that gcbench did not measure
 MAZE_SUITES = ("offline_maze2d", "maze2d_planning", "maze2d_policies")
@@ -70,6 +70,8 @@ def beside(ground: str, rows: str) -> str:
             column |= score_columns(suite, protocol)[task]
             online |= online_among_offline(suite, protocol)
         columns.append((title, column))
-    if unknown := set(names).difference(*(column for _, column in columns)):
+    if unknown := {name for name in names if not name.startswith(HEADING)}.difference(
+        *(column for _, column in columns)
+    ):
         raise KeyError(f"{ground} has no row {min(unknown)!r}")
     return grid(names, columns, online)

@@ -11,6 +11,7 @@ from gcbench.report.table import BLANK, Entry, Line, Section, Table
 from gcbench.report.tables.scores import score_table
 
 type Column = dict[str, str]  # by row
+HEADING = "# "
 
 
 @cache
@@ -38,9 +39,15 @@ def online_among_offline(suite: str, protocol: str) -> set[str]:
 
 
 def grid(rows: list[str], columns: list[tuple[str, Column]], online: set[str]) -> str:
-    lines = [
-        Line(row + " (online)" * (row in online), [Entry(column.get(row, BLANK)) for _, column in columns])
-        for row in rows
-    ]
-    table = Table("", "", ["Method", *(title for title, _ in columns)], [Section(lines)])
+    """A row that begins with "# " is the heading of those that follow."""
+    sections = [Section([])]
+    for row in rows:
+        if row.startswith(HEADING):
+            sections.append(Section([], row.removeprefix(HEADING)))
+        else:
+            entries = [Entry(column.get(row, BLANK)) for _, column in columns]
+            sections[-1].lines.append(Line(row + " (online)" * (row in online), entries))
+    table = Table(
+        "", "", ["Method", *(title for title, _ in columns)], [each for each in sections if each.lines]
+    )
     return markdown.render([table]).partition("\n\n")[2]

@@ -9,9 +9,9 @@ import re
 from pathlib import Path
 
 from gcbench.report.scoreboard import Scoreboard
-from gcbench.report.tables.columns import DETAILS
+from gcbench.report.tables.columns import DETAILS, score_table
 from publishing.beside import beside
-from publishing.boards import Column, boards, grid, online_among_offline, score_columns
+from publishing.boards import HEADING, Column, boards, grid, online_among_offline, score_columns
 from publishing.departures import departures
 
 ROOT = Path(__file__).parents[1]
@@ -30,7 +30,9 @@ def _table(suite: str, words: str) -> str:
     """Each word is a protocol, whose scores get columns, or a detail of the protocol before it."""
     protocols = [word for word in words.split() if (suite, word) in boards()]
     board, columns = boards()[suite, protocols[0]], list[tuple[str, Column]]()
-    rows = [method.name for method in board.comparison.methods]
+    names, rows = (method.name for method in board.comparison.methods), list[str]()
+    for section in score_table(board, brief=True).groups:
+        rows += [HEADING + section.heading] * bool(section.heading) + [next(names) for _ in section.lines]
     for word in words.split():
         if word not in protocols:
             columns.append((DETAILS[word][0], _details(board, word)))

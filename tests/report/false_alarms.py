@@ -71,11 +71,11 @@ def split(name, measures, old_seeds, new_seeds):
 
 if __name__ == "__main__":
     simulate()
-    (group, *_) = Baseline.load(Path(__file__).parents[2] / ".ci/baseline.json").groups
-    ci = {method: np.array(list(scores.values())) for method, scores in group.scores.items()}
+    ci = {}
+    for group in Baseline.load(Path(__file__).parents[2] / ".ci/baseline.json").groups:
+        for name, unit, by_method in (("score", 1, group.scores), ("rank", 100, group.rank_correlations)):
+            for method, values in by_method.items():
+                ci[group.task, method, name] = unit * np.array(list(values.values()))
     for name, measures in (("ci", ci), ("fpg_gridworld", shipped("fpg_gridworld", 10))):
         split(name, measures, 3, 3)
         split(name, measures, 7, 3)
-    for name in ("offline_maze2d", "fpg_pointmaze"):
-        split(name, shipped(name, 5), 3, 2)
-        split(name, shipped(name, 5), 2, 3)
