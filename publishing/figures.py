@@ -9,6 +9,7 @@ from gcbench.report.figures.style import Style
 from gcbench.report.options import ImageFormat, Kind
 from gcbench.report.runs import Run
 from gcbench.report.shipped import SHIPPED
+from gcbench.suite.file import load_suite
 
 # What to draw, of which suite, task and protocol, and of which methods if not of all.
 FIGURES = [
@@ -25,7 +26,8 @@ def draw(runs: list[Run]) -> None:
     """A figure stays as it is unless these runs have all of its methods."""
     for kind, place, methods in FIGURES:
         there = [run for run in runs if (run.suite, run.task, run.protocol) == place]
-        if there and {run.method for run in there}.issuperset(methods):
+        wanted = methods or [method.name for method in load_suite(place[0]).methods]
+        if there and {run.method for run in there}.issuperset(wanted):
             shown = compare([run for run in there if run.method in methods or not methods])
             style = Style(make_palette(shown), titled=True)
             for path in save_figures(shown, style, [kind], [ImageFormat.PNG], SHIPPED / "figures"):

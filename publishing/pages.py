@@ -9,7 +9,8 @@ import re
 from pathlib import Path
 
 from gcbench.report.scoreboard import Scoreboard
-from gcbench.report.tables.columns import DETAILS, score_table
+from gcbench.report.tables.columns import DETAILS
+from gcbench.report.tables.scores import score_table
 from publishing.beside import beside
 from publishing.boards import HEADING, Column, boards, grid, online_among_offline, score_columns
 from publishing.departures import departures
@@ -31,7 +32,7 @@ def _table(suite: str, words: str) -> str:
     protocols = [word for word in words.split() if (suite, word) in boards()]
     board, columns = boards()[suite, protocols[0]], list[tuple[str, Column]]()
     names, rows = (method.name for method in board.comparison.methods), list[str]()
-    for section in score_table(board, brief=True).groups:
+    for section in score_table(board, brief=True).sections:
         rows += [HEADING + section.heading] * bool(section.heading) + [next(names) for _ in section.lines]
     for word in words.split():
         if word not in protocols:
