@@ -59,10 +59,10 @@ def build_graph(achieved: Floats, last: Indices, settings: GraphSettings, rng: n
     linked = (walked + walked.T if settings.reversible else walked) > 0
     tolls = 1 + settings.caution * _avoidance(node, last, linked)
     # One more jump, like those from anywhere, so that a few lucky ones do not make a gamble look safe.
-    jumped = jumped + jumped.sum(axis=0) / max(1, int(jumped.sum()))
-    moves, jumps = np.argwhere(linked & ~is_gamble[:, None]), np.argwhere((jumped > 0) & is_gamble[:, None])
+    landed = jumped + jumped.sum(axis=0) / max(1, int(jumped.sum()))
+    moves, jumps = np.argwhere(linked & ~is_gamble[:, None]), np.argwhere((landed > 0) & is_gamble[:, None])
     lengths = np.linalg.norm(centres[moves[:, 1]] - centres[moves[:, 0]], axis=1)
-    chances = jumped[*jumps.T] / jumped.sum(axis=1)[jumps[:, 0]]
+    chances = landed[*jumps.T] / landed.sum(axis=1)[jumps[:, 0]]
 
     places = np.zeros((count, len(scales)))
     places[:, scales > 0] = centres

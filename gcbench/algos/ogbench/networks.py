@@ -1,5 +1,6 @@
 """The baselines' networks. Only critics have layer normalisation."""
 
+from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
 
@@ -11,7 +12,11 @@ from gcbench.nets.mlp import NetworkConfig
 
 NORM_EPSILON = 1e-6
 ACTOR_GAIN = 0.1  # of its last layer, so that the first actions are near zero
-ACTIVATIONS = {"gelu": partial(nn.GELU, "tanh"), "relu": nn.ReLU, "silu": nn.SiLU}
+ACTIVATIONS: dict[str, Callable[[], nn.Module]] = {
+    "gelu": partial(nn.GELU, "tanh"),
+    "relu": nn.ReLU,
+    "silu": nn.SiLU,
+}
 
 
 class Network(nn.Module):
