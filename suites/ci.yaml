@@ -22,4 +22,4 @@ methods:
   - {name: crl, algo: crl, params: {steps: 1000, discount: 0.98}}
   - {name: iql, algo: iql, params: {steps: 1200}}
   - {name: fpg, algo: fpg, params: {steps: 1200, lr: 4e-3, goals: 24, horizon: 240, batch_size: 512, updates: 12}}
-  - no-critic
+  - straight-line
