@@ -14,13 +14,12 @@ tasks:
   - {name: pointmaze-large-navigate, dataset: ogbench/pointmaze-large-navigate-v0, overrides: *point}
   - name: antmaze-medium-navigate
     dataset: ogbench/antmaze-medium-navigate-v0
-    params: {steps: 45_000, width: 128, lr: 2e-3, emphasis: 6, frequencies: 16}
+    params: {steps: 30_000, width: 128, lr: 2e-3, emphasis: 6, frequencies: 16}
     overrides:  # the paper chooses alpha for each dataset, and these are for gcbench's walker
-      gcbc-ogbench: {steps: 30_000}
-      gciql: {alpha: 0.06}
+      gcivl: {steps: 45_000}
+      gciql: {steps: 45_000, alpha: 0.06}
       qrl-ogbench: {alpha: 0.02}
       crl-ogbench: {alpha: 0.3}
-      hiql: {steps: 30_000}  # which take as long as 45,000 of the other critics'
 methods:
   - gcbc-ogbench
   - gcivl
